@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from support import ROOT
 
-pytest_plugins = ["desktops"]
+pytest_plugins = ["desktops", "editor_studio"]
 
 os.environ.pop("DISPLAY", None)
 os.environ.pop("WAYLAND_DISPLAY", None)

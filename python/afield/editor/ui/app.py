@@ -59,13 +59,21 @@ class App:
         code, sheet = CodePanel(ui), SheetPanel(ui, timeline)
         self.layout = Layout(
             ui,
-            (
-                [code],
-                [sheet, CurvesPanel(ui, timeline)],
-                [ConsolePanel(ui), ProfilerPanel(ui)],
-                [CanvasPanel(ui, *self._textures[:2]), ValuesPanel(ui, self._textures[2])],
-                [InspectorPanel(ui), SetPanel(ui)],
-            ),
+            {
+                "code": [code],
+                "timeline": [sheet, CurvesPanel(ui, timeline)],
+                "console": [ConsolePanel(ui), ProfilerPanel(ui)],
+                "picture": [
+                    CanvasPanel(ui, *self._textures[:2]),
+                    ValuesPanel(ui, self._textures[2]),
+                ],
+                "inspector": [
+                    InspectorPanel(ui),
+                ],
+                "mixer": [SetPanel(ui)],
+                "presets": [],
+                "setup": [],
+            },
         )
         ui.commands = commands(ui, code, sheet)
 
@@ -115,12 +123,11 @@ class App:
         busy = False
         with ui.refusals():
             busy = self.workspace.pump()
-        for card in self.layout.cards:
-            front = self.layout.front(card)
-            for panel in card:
-                if panel.tick(panel is front and not hidden):
-                    watched = attended or ui.show.canvas == "hidden"
-                    self._share = _PICTURE_SHARE if watched else _CLOCK_SHARE
+        fronts = self.layout.in_front()
+        for panel in self.layout.panels.values():
+            if panel.tick(panel in fronts and not hidden):
+                watched = attended or ui.show.canvas == "hidden"
+                self._share = _PICTURE_SHARE if watched else _CLOCK_SHARE
         if news - _ROUTINE:
             self._owed = max(self._owed, 2)
         elif news:
@@ -181,7 +188,7 @@ class App:
                 dialogs.close(ui)
             return closing
         if stroke.name.startswith("mouse"):
-            return self.layout.panels["Code"].claim(stroke)
+            return ui.view == "Code" and self.layout.panels["Code"].claim(stroke)
         command = _BOUND["Anywhere"].get(chord)
         if not command:
             with ui.refusals():

@@ -10,6 +10,7 @@ from afield.editor.keys import keys_for
 from afield.editor.tasks import Task
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.state import UiState
+from afield.editor.ui.views import VIEWS
 from afield.protocol.events import TransportEvent
 from afield.protocol.requests import CanvasMode
 from afield.sheet import copy_demo, gallery
@@ -54,6 +55,12 @@ def top(ui: UiState) -> None:
                 fill(ui)
             imgui.end_popup()
         imgui.same_line(0, 0)
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + 16)
+    for name in VIEWS:
+        command = f"view {name}"
+        if widgets.switch(f"{name}###{command}", ui.view == name, hint("View", command)):
+            ui.run(command)
+        imgui.same_line(0, 2)
     width = imgui.get_window_width()
     imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x() + 8, width / 2 - 110))
     _transport(ui)

@@ -1,12 +1,14 @@
 """What each command of the menus and of keys.py does."""
 
 from collections.abc import Callable
+from functools import partial
 
 from afield.editor import boxes, running
 from afield.editor.ui import dialogs, file_dialogs
 from afield.editor.ui.code import CodePanel
 from afield.editor.ui.sheet import SheetPanel
 from afield.editor.ui.state import Dialog, UiState
+from afield.editor.ui.views import VIEWS
 from afield.errors import Error
 from afield.protocol.events import StopEvent, TakeEvent, TransportEvent
 
@@ -89,6 +91,7 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         "larger": lambda: code.resize(1),
         "smaller": lambda: code.resize(-1),
         "fit": sheet.fit,
+        **{f"view {name}": partial(setattr, ui, "view", name) for name in VIEWS},
         "new_sheet": ask(file_dialogs.NewSheet),
         "open": ask(file_dialogs.OpenDialog),
         "export": ask(file_dialogs.ExportDialog),

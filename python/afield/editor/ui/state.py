@@ -27,7 +27,8 @@ class UiState:
         self.workspace = workspace
         self.input = events
         self.commands: dict[str, Callable[[], object]] = {}
-        self.fronts: dict[str, float] = {}  # when each panel was last brought to the front
+        self.view = "Code"  # one of views.py's
+        self.brought: list[str] = []  # panels that the layout is to bring to the front
         self.focus = "Code"  # the panel that has the keys
         self.grab = "Code"  # a panel that is to take ImGui's focus when it is next drawn
         self.dialog: Dialog | None = None
@@ -58,7 +59,7 @@ class UiState:
             self.session.say(str(error), "warning")
 
     def bring(self, panel: str, focus: bool = False) -> None:
-        self.fronts[panel] = time.monotonic()
+        self.brought.append(panel)
         if focus:
             self.focus = self.grab = panel
 
