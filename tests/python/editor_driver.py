@@ -90,7 +90,7 @@ class Editor:
         )
         self.wait("session.joined")
         self.scale = self("app.window.scale")
-        self.move(400, 20)
+        self.move(30, 20)
 
     def __call__(self, code):
         """The value of an expression in the editor, once it has dealt with its input."""

@@ -61,7 +61,7 @@ def test_a_panel_that_raises_is_reported_and_the_next_frame_is_normal(studio):
     )
     once = f"lambda: (delattr(panels['Inspector'], 'draw'), {mess})"
     editor(f"setattr(panels['Inspector'], 'draw', {once})")
-    editor.move(401, 20)
+    editor.move(31, 20)
     editor.spot("The editor failed while drawing Inspector: ZeroDivisionError")
     assert_same_picture(studio.screen.pixels()[60:400], normal)
     editor("session.log.clear()")
