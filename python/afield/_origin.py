@@ -6,7 +6,7 @@ import linecache
 import sys
 from collections.abc import Iterator
 
-from afield._paths import PACKAGE, SHIPPED
+from afield._paths import is_afields
 
 Place = tuple[str, int]
 
@@ -62,7 +62,7 @@ def _callers() -> Iterator[Place]:
     frame = sys._getframe().f_back
     while frame is not None:
         file = frame.f_code.co_filename
-        if not file.startswith(f"{PACKAGE}/") or file.startswith(f"{SHIPPED}/sheets/"):
+        if not is_afields(file):
             yield file, frame.f_lineno
         frame = frame.f_back
 

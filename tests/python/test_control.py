@@ -7,6 +7,7 @@ import struct
 import mido
 import numpy as np
 import pytest
+from afield._engine import Parameter
 from hypothesis import given
 from hypothesis import strategies as st
 from pythonosc import osc_bundle_builder
@@ -15,13 +16,11 @@ from pythonosc.udp_client import SimpleUDPClient
 
 import afield
 from afield import _engine
-from afield._engine import Parameter
 from afield.control import midi, osc
 from afield.platform import devices
 from afield.sheet import parse_settings
 from playing import until
 from set_rig import Rig, free_port
-from support import ROOT
 
 
 @pytest.fixture
@@ -161,7 +160,7 @@ class Ports:
     def __init__(self, monkeypatch):
         self.plugged, self.open = [], {}
         monkeypatch.setattr(midi, "_SCAN_SECONDS", 0.005)
-        monkeypatch.setattr(devices, "MIDI_SEQUENCER", ROOT)
+        monkeypatch.setattr(devices, "midi_refusal", lambda: None)
         monkeypatch.setattr(mido, "get_input_names", lambda: list(self.plugged))
         monkeypatch.setattr(mido, "open_input", self._open)
 
@@ -208,7 +207,7 @@ def test_a_listing_that_fails_as_a_cable_is_pulled_is_tried_again(rig, monkeypat
 
 
 def test_a_machine_with_no_midi_says_so_once(rig, monkeypatch, tmp_path, capfd):
-    monkeypatch.setattr(devices, "MIDI_SEQUENCER", tmp_path / "seq")
+    monkeypatch.setattr(devices, "midi_refusal", lambda: f"{tmp_path}/seq is missing")
     bound(rig, 'from = "midi:cc/1/74"', "float", 0.0)
     until(lambda: rig.live() or rig.warnings)
     rig.frames(20)

@@ -33,6 +33,9 @@ ROWS = [
 ]
 ROW_OF = {package: number for number, row in enumerate(ROWS) for package in row}
 
+#: Only one of these can be imported, and afield.platform does that.
+SYSTEMS = ("afield.platform.linux", "afield.platform.windows")
+
 #: Imports that go against the rows. A canvas saves itself as an image file.
 EXCEPTIONS = {("api.canvas", "media.images")}
 
@@ -120,6 +123,7 @@ def test_only_a_stages_side_imports_its_way_to_the_engine(imports):
 def test_importing_all_the_rest_loads_no_engine(imports):
     """This also sees what a package's __init__.py or a lazy public name would load."""
     names = [f"afield.{name}" for name in outside_the_stage(imports) if "__main__" not in name]
+    names = [name for name in names if not name.startswith(SYSTEMS)]
     code = f"import sys, {', '.join(names)}; print('afield._engine' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "False\n", done.stderr

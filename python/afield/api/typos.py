@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from afield import _engine
-from afield._paths import PACKAGE
+from afield._paths import is_afields
 from afield.sheet.schema import suggestion
 
 
@@ -32,7 +32,7 @@ def _warn_if_unknown(thing: object, name: str, setters_file: str) -> None:
     kind = type(thing)
     if name in vars(thing) or hasattr(kind, name) or not kind.__module__.startswith("afield."):
         return
-    if setters_file.startswith(f"{PACKAGE}/") and not setters_file.startswith(f"{PACKAGE}/sheets/"):
+    if is_afields(setters_file):
         return
     _engine.warn(
         f"{kind.__name__} has no attribute {name}, so setting it changes nothing"

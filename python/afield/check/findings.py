@@ -9,6 +9,7 @@ from afield._engine import _Launch as Launch
 from afield._engine import _NanFinding as NanFinding
 from afield._engine import _Operand as Operand
 from afield.check.log import LogMessage, reports
+from afield.platform.paths import within
 from afield.protocol.reports import Finding, SourcePlace
 
 #: An address is a buffer's number, and then an offset of this many bits.
@@ -90,7 +91,7 @@ class Findings:
     def _own(self, place: tuple[str, int]) -> tuple[str, int]:
         if place[0] == "<frozen runpy>":  # a lone box has no line of Python
             return "", 0
-        return place[0].removeprefix(os.path.join(self.root, "")), place[1]
+        return within(place[0], self.root), place[1]
 
     def _place(self, launch: Launch, line: int) -> tuple[str, int]:
         """The kernel's own first line stands in for one that the compiler lost."""

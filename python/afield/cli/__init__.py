@@ -3,6 +3,7 @@
 import sys
 
 from afield.errors import Error
+from afield.platform import this_process
 
 #: In the order that --help lists them. Each is the function NAME in the module afield.cli.NAME.
 COMMANDS = [
@@ -25,6 +26,7 @@ COMMANDS = [
 
 
 def main(arguments: list[str] | None = None) -> int:
+    this_process.prepare()
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] != ["play"]:
         return _run(arguments)

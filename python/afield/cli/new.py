@@ -1,11 +1,11 @@
 """`afield new`: makes a sheet."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from afield.platform import child_process
 from afield.sheet import create
 
 
@@ -18,7 +18,7 @@ def new(
     """Make a sheet: one kernel that draws a picture, or a copy of a gallery sheet."""
     create(folder, from_)
     names = ", ".join(sorted(path.name for path in folder.glob("[!.]*")))
-    quoted = shlex.quote(str(folder))
+    quoted = child_process.typed([str(folder)])
     print(f"Made {folder}, with {names}. Next, either:")
     print(f"  afield edit {quoted}    to open it in the editor")
     print(f"  afield play {quoted}    to show it while you use an editor of your own")

@@ -104,14 +104,9 @@ class MidiPorts:
                 port.close()
 
     def _scan(self, mido: Any) -> None:
-        if mido.backend.name.endswith(".rtmidi") and not (
-            mido.backend.api or devices.MIDI_SEQUENCER.exists()
-        ):
-            # Asking would have ALSA print a complaint of its own, each time.
-            notice(
-                "midi",
-                f"there is no MIDI on this machine, since {devices.MIDI_SEQUENCER} is missing",
-            )
+        usual = mido.backend.name.endswith(".rtmidi") and not mido.backend.api
+        if usual and (refusal := devices.midi_refusal()):
+            notice("midi", f"there is no MIDI on this machine, since {refusal}")
             return
         found = mido.get_input_names()
         parts = [part.casefold() for part in self.wanted] or [""]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from afield._frame_number import FRAME_NUMBER
 from afield.errors import Error
-from afield.platform import child_process
+from afield.platform import child_process, signals
 from afield.protocol.faults import Fault
 
-_FAULT = re.compile(r"(?P<file>[^\s:][^:]*):(?P<line>\d+): (?P<message>.+)")
+_FAULT = re.compile(r"(?P<file>(?:[A-Za-z]:[/\\])?[^\s:][^:]*):(?P<line>\d+): (?P<message>.+)")
 _PROGRESS = re.compile(r"(\d+)/([1-9]\d*) [a-z ]+, \d+ s left")  # as render/progress.py prints it
 _LINES = 500
 
@@ -74,7 +74,7 @@ class Task:
 
     def start(self) -> None:
         if not self.cancelled:
-            self._process = subprocess.Popen(
+            self._process = child_process.start(
                 child_process.command("afield", *self._arguments),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -85,11 +85,11 @@ class Task:
             threading.Thread(target=self._follow, args=[self._process], daemon=True).start()
 
     def cancel(self) -> None:
-        """One SIGTERM lets it clear up. SIGINT is ignored if a script began the editor with &."""
+        """It is asked once, which lets it clear up."""
         if self.status is None and not self.cancelled:
             self.cancelled = True
             if self._process:
-                self._process.terminate()
+                signals.ask_to_stop(self._process)
             else:
                 self.status = 1
 
@@ -109,7 +109,7 @@ class Task:
         if found := _FAULT.fullmatch(line):
             file = found["file"]
             if (path := Path(file).resolve()).is_relative_to(self._root) and path.exists():
-                file = str(path.relative_to(self._root))
+                file = path.relative_to(self._root).as_posix()
             fault = Fault(file, int(found["line"]), found["message"])
             self.lines.append((line, fault))
         elif found := _PROGRESS.fullmatch(line):

@@ -1,8 +1,10 @@
 """Follows one live buffer or texture of the stage."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from afield.editor.connection import Poller
 from afield.editor.session import Session
@@ -51,7 +53,11 @@ class ValueWatch:
         self.problem = reply.error.message if reply.error else ""
         if not self.problem:
             how = (self.channels, self.width, self.stretch)
-            self._reading = self._worker.submit(lambda: lay_out(np.load(self._file.path), *how))
+            self._reading = self._worker.submit(lambda: lay_out(self._load(), *how))
+
+    def _load(self) -> NDArray[Any]:
+        with shared_memory.open_file(self._file.path, "rb") as file:
+            return np.asarray(np.load(file))
 
     def close(self) -> None:
         self._worker.shutdown()

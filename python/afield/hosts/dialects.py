@@ -91,7 +91,7 @@ _COLOR = re.compile(r"\b(?:o0?|gl_FragColor)\b")
 
 @cache
 def dialects() -> list[Dialect]:
-    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return msgspec.convert(table["dialect"], list[Dialect])
 
 

@@ -122,7 +122,7 @@ class Shadertoy(GlslReading):
             header.append("#define AF_TIME_ALONE")
         mipmapped = any(channel.filter == "mipmap" for channel in channels)
         exact = [] if mipmapped else [shipped_shader("shadertoy_exact.glsl")]
-        main = shipped_shader(_MAINS.get(target, "shadertoy_main.glsl")).read_text()
+        main = shipped_shader(_MAINS.get(target, "shadertoy_main.glsl")).read_text("utf-8")
         before = [self.generated("\n".join(header), 1), shipped_shader("shadertoy.frag"), *exact]
         program = _engine.EffectProgram(
             [shipped_shader("cover.vert")], [*before, stage, self.generated(main, self._line(code))]

@@ -2,9 +2,9 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from afield.errors import Error
 from afield.hosts.kinds import KINDS_BY_SUFFIX, kind_of
 from afield.hosts.trial_messages import TrialJob, TrialReport, TrialSettings
 from afield.media import contact_sheet
-from afield.platform import signals, streams
+from afield.platform import child_process, signals
 from afield.protocol import codec
 from afield.protocol.faults import Fault
 from afield.sheet.names import is_stray, natural_key
@@ -72,7 +72,8 @@ def tried(
             for report, (path, saved) in zip(reports, files, strict=False):
                 outcome = waiting.pop(0)
                 if fault := report.fault:
-                    file = fault.file if fault.file and fault.file != path else str(outcome.path)
+                    other = fault.file and Path(fault.file) != Path(path)
+                    file = fault.file if other else str(outcome.path)
                     outcome.fault = Error(fault.message, file, fault.line)
                 else:
                     outcome.picture = np.load(saved)
@@ -81,23 +82,27 @@ def tried(
 
 def _reports(job: TrialJob, timeout: float, environment: dict[str, str]) -> Iterator[TrialReport]:
     """One for each file, until the process crashes or hangs, which is the last."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "afield.hosts.trial"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | environment,
-        bufsize=0,
-    ) as process:
+    with (
+        ThreadPoolExecutor(1) as reader,
+        child_process.start(
+            child_process.command("afield.hosts.trial"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | environment,
+            bufsize=0,
+        ) as process,
+    ):
         assert process.stdin and process.stdout
         try:
             process.stdin.write(codec.encode(job))
             process.stdin.close()
             for _ in job.files:
-                if not streams.readable([process.stdout.fileno()], timeout or None):
+                reading = reader.submit(process.stdout.readline)
+                if not wait([reading], timeout or None).done:
                     yield TrialReport(Fault(None, None, f"it did not finish in {timeout:g} s"))
                     return
-                if not (line := process.stdout.readline()):
+                if not (line := reading.result()):
                     status = process.wait()
                     cause = signals.crash_name(status) or f"status {status}"
                     yield TrialReport(Fault(None, None, f"it crashed its process: {cause}"))

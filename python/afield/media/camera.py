@@ -1,4 +1,4 @@
-"""Keeps a Video4Linux camera open, through its comings and goings."""
+"""Keeps a camera open, through its comings and goings."""
 
 import errno
 import itertools
@@ -59,11 +59,10 @@ class Capture:
         path = _path_of(self._device)
         # Over USB 2 a camera sends large pictures at its full rate only if they are compressed.
         try:
-            return self._av.open(
-                path, format="v4l2", options={**self._options, "input_format": "mjpeg"}
-            )
+            options = self._options | {devices.CAMERA_CODEC_OPTION: "mjpeg"}
+            return self._av.open(path, format=devices.CAMERA_FORMAT, options=options)
         except self._av.FFmpegError:
-            return self._av.open(path, format="v4l2", options=dict(self._options))
+            return self._av.open(path, format=devices.CAMERA_FORMAT, options=dict(self._options))
 
     def _film(self, container: Any, topic: str) -> None:
         for packet in container.demux(video=0):
@@ -89,8 +88,8 @@ def _covering(frame: Any, width: int, height: int) -> Pixels:
 
 
 def _path_of(device: str) -> str:
-    if device.startswith("/"):
-        return device
+    if path := devices.camera_path(device):
+        return path
     try:
         names = devices.cameras()
     except OSError as error:

@@ -145,6 +145,7 @@ class _Decoding:
         folder = cache.chosen().own
         folder.mkdir(parents=True, exist_ok=True)
         self.store = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
+        self._store_turn = threading.Lock()
         self.count = 0
         self._surplus = 0  # how many of the samples to come are before their time, and are dropped
         self.done = False
@@ -183,15 +184,25 @@ class _Decoding:
     def _keep(self, parts: Iterator[NDArray[np.int16]]) -> None:
         for part in parts:
             kept, self._surplus = part[self._surplus :], max(self._surplus - len(part), 0)
-            self.store.write(kept.tobytes())
+            with self._store_turn:
+                self.store.write(kept.tobytes())
             self._grow(len(kept))
 
     def _move(self, count: int) -> None:
         """Puts what follows later by this many samples, with silence, or earlier, by a cut."""
         count -= self._surplus
         silence, self._surplus = min(max(count, 0), MAX_HOURS * 3600 * RATE), max(-count, 0)
-        self.store.truncate(self.store.seek(silence * _FRAME_BYTES, os.SEEK_CUR))
+        with self._store_turn:
+            self.store.truncate(self.store.seek(silence * _FRAME_BYTES, os.SEEK_CUR))
         self._grow(silence)
+
+    def stored(self, offset: int, size: int) -> bytes:
+        with self._store_turn:
+            end = self.store.tell()
+            self.store.seek(offset)
+            data = self.store.read(size)
+            self.store.seek(end)
+        return data
 
     def _grow(self, count: int) -> None:
         with self.progress:
@@ -239,7 +250,7 @@ class FileSamples(Stream):
             decoding.wait_for(start + count)
         first = max(start, 0)
         size = max(min(start + count, decoding.count) - first, 0) * _FRAME_BYTES
-        data = os.pread(decoding.store.fileno(), size, first * _FRAME_BYTES) if size else b""
+        data = decoding.stored(first * _FRAME_BYTES, size) if size else b""
         samples = np.frombuffer(data, np.int16).reshape(-1, 2)
         return window(samples, start - first, count) / np.float32(FULL_SCALE)
 

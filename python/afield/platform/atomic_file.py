@@ -35,8 +35,7 @@ def beside(path: Path, suffix: str | None = None) -> Iterator[Path]:
     """A new, hidden file beside `path`, which is gone afterwards. By default it has its suffix."""
     while True:
         partial = path.resolve().with_name(f".afield-{secrets.token_hex(6)}{suffix or path.suffix}")
-        with partial.open("xb") as claim:
-            locks.hold(claim, wait=True)
+        with locks.held(partial, new=True):
             if not partial.exists():  # another process swept it away before it was locked
                 continue
             try:
@@ -51,8 +50,8 @@ def sweep(folder: Path) -> None:
     """Remove the hidden files of writers that were killed. A living one has its own locked."""
     for partial in folder.glob(".afield-*"):
         if _PARTIAL.fullmatch(partial.name) and partial.is_file():
-            with contextlib.suppress(OSError), partial.open("r+b") as file:
-                if locks.hold(file, wait=False):
+            with contextlib.suppress(OSError), locks.held(partial, new=False) as abandoned:
+                if abandoned:
                     partial.unlink()
 
 
@@ -60,7 +59,7 @@ def sweep(folder: Path) -> None:
 def _replacing(path: Path, suffix: str | None = None) -> Iterator[Path]:
     with beside(path, suffix) as partial:
         yield partial
-        partial.replace(path.resolve())
+        locks.patiently(lambda: partial.replace(path.resolve()))
 
 
 @contextlib.contextmanager

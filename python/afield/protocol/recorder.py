@@ -17,7 +17,7 @@ from typing import IO
 from msgspec.structs import replace
 
 from afield.errors import Error
-from afield.platform import atomic_file
+from afield.platform import atomic_file, shared_memory
 from afield.protocol import codec, recording
 from afield.protocol.events import Event, FrameEvent, RewindEvent
 from afield.protocol.opening import Opening, RecordedOpening
@@ -120,7 +120,7 @@ class Recorder:
         """Copy a checkpoint out of shared memory, and give its name in `kept_folder`."""
         name = f"{secrets.token_hex(6)}.state"
         if self._path:
-            with open(slot, "rb") as checkpoint:
+            with shared_memory.open_file(slot, "rb") as checkpoint:
                 self._store(name, checkpoint)
         if not self._lost:
             self._kept[name] = slot, self._thread.submit(_nameless_copy, slot)
@@ -169,7 +169,7 @@ class Recorder:
 
 def _nameless_copy(path: str) -> IO[bytes]:
     copy = tempfile.TemporaryFile()  # noqa: SIM115
-    with open(path, "rb") as original:
+    with shared_memory.open_file(path, "rb") as original:
         shutil.copyfileobj(original, copy, _A_FRAME)
     return copy
 

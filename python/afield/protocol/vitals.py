@@ -13,7 +13,7 @@ VITALS_BYTES = 8 * _NUMBERS + _BOX.size
 
 
 class VitalsReading(NamedTuple):
-    #: On the monotonic clock; 0 for none.
+    #: On the clock of `time.perf_counter`, which all processes share; 0 for none.
     deadline: float
     #: The seconds that the present work was allowed.
     limit: float
@@ -40,7 +40,7 @@ class Vitals:
 
     def allow(self, seconds: float | None) -> None:
         """Move the deadline to `seconds` from now, or remove it. Safe on any thread."""
-        self._numbers[_DEADLINE] = time.monotonic() + seconds if seconds else 0.0
+        self._numbers[_DEADLINE] = time.perf_counter() + seconds if seconds else 0.0
 
     def drew(self, frame: int, time: float, x: float) -> None:
         numbers = self._numbers

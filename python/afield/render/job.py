@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from afield.platform import shared_memory
 from afield.protocol import codec
 from afield.protocol.message import Reply
 from afield.protocol.opening import Opening, RenderJob
@@ -28,14 +29,14 @@ def run(send: Callable[[Report], None], vitals: Vitals, opening: Opening, job: R
     stage = Stage(opening, report, vitals)
     grabber = FrameGrabber(stage, job)
     # One frame is drawn while the last is read back, and the one before that is sent.
-    with open(job.pipes[1], "wb") as bands, ThreadPoolExecutor(1) as sender:
+    with shared_memory.open_file(job.pipes[1], "wb") as bands, ThreadPoolExecutor(1) as sender:
         sending = sender.submit(bands.flush)
         reading: Callable[[], pipe.Band] | None = None
         while True:
             following = None if reading and shots.empty() else grabber.shoot(shots.get())
             if reading:
                 band = reading()
-                if isinstance(sending.exception(), BrokenPipeError):
+                if isinstance(sending.exception(), OSError):  # the other end has gone
                     exit_now(0)
                 sending.result()
                 sending = sender.submit(pipe.send, bands, band)
@@ -43,7 +44,7 @@ def run(send: Callable[[Report], None], vitals: Vitals, opening: Opening, job: R
 
 
 def _listen(path: str, shots: queue.SimpleQueue[Shot]) -> None:
-    with open(path, "rb") as lines:
+    with shared_memory.open_file(path, "rb") as lines:
         for line in lines:
             shots.put(codec.decode(line, Shot))
     exit_now(0)  # nobody wants the rest, however far the present frame has come

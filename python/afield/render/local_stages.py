@@ -62,15 +62,19 @@ class _RenderingStage:
             self._bands.put(None)
 
     def ask(self, shot: Shot) -> None:
-        with contextlib.suppress(BrokenPipeError):  # take() says why
+        with contextlib.suppress(OSError):  # take() says why
             self._shots.write(codec.encode(shot))
 
     def take(self) -> pipe.Band:
-        band = self._bands.get()
-        if band is None:
+        if (band := self._next_band()) is None:
             self._thread.join()
             raise self._fault or Error("the stage ended before the render did")
         return band
+
+    def _next_band(self) -> pipe.Band | None:
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return self._bands.get(timeout=0.2)  # on Windows, Ctrl-C does not end a wait
 
     def close(self) -> None:
         self._closed = True

@@ -8,6 +8,7 @@ from typing import Any
 from afield._extras import require
 from afield.errors import Error
 from afield.media import RATE
+from afield.platform import locks
 from afield.platform.atomic_file import beside, whole_file
 from afield.render.pipe import Pixels
 from afield.render.plan import Plan
@@ -34,7 +35,7 @@ def write_video(plan: Plan, frames: Iterable[Pixels], sound: Soundtrack) -> None
             if plan.video_codec in _SOUND_ENCODERS and sound:
                 _add_sound(av, plan, silent, sound, final)
             else:
-                silent.replace(final)
+                locks.patiently(lambda: silent.replace(final))
     except (av.FFmpegError, OSError) as error:
         raise Error(f"cannot write {plan.out}: {error.strerror}") from None
 

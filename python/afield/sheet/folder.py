@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afield.errors import Error
+from afield.platform.paths import with_slashes
 from afield.sheet.names import (
     BOX_SUFFIXES,
     EFFECT_SUFFIXES,
@@ -77,7 +78,7 @@ class Sheet:
         for count, (folder, folders, names) in enumerate(os.walk(self.root)):
             if count >= MAX_FOLDERS:
                 raise self._too_big(f"{MAX_FOLDERS:,} folders")
-            prefix = f"{os.path.relpath(folder, self.root)}/".removeprefix("./")
+            prefix = f"{with_slashes(os.path.relpath(folder, self.root))}/".removeprefix("./")
             if prefix and "pyvenv.cfg" in names:
                 folders.clear()
                 continue

@@ -7,6 +7,7 @@ from os.path import splitext
 from typing import Literal, NamedTuple
 
 from afield.errors import Error
+from afield.platform import folders
 
 BOX_SUFFIXES = (".py", ".vert", ".geom", ".frag", ".cl")
 #: Each of those in any mix of capitals, as other systems may leave them.
@@ -116,6 +117,8 @@ def check_name(name: str) -> None:
         raise Error("a box's name cannot be empty, or start or end with a space")
     if odd := next((c for c in name if c in "/\\." or not c.isprintable()), None):
         raise Error(f"a box's name cannot contain {odd!r}")
+    if refusal := folders.name_refusal(name):
+        raise Error(refusal)
     if len(name.encode()) > 200:
         raise Error("a box's name cannot be longer than 200 bytes")
     if name.startswith("_"):

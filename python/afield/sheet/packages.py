@@ -1,11 +1,11 @@
 """sheet.toml's `requires`: how a package is named there, and whether it is installed."""
 
 import importlib.util
-import shlex
 import sys
 from collections.abc import Iterable
 from typing import Any
 
+from afield.platform import child_process
 from afield.sheet.schema import At, string
 
 
@@ -26,7 +26,7 @@ def what_is_missing(requirements: Iterable[str]) -> str | None:
     lacking = {text: lack for text in requirements if (lack := _lack(text))}
     if not lacking:
         return None
-    command = shlex.join([sys.executable, "-m", "pip", "install", *lacking])
+    command = child_process.typed([sys.executable, "-m", "pip", "install", *lacking])
     return f"the sheet requires {', and '.join(lacking.values())}: run {command}"
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from afield.errors import Error
-from afield.platform import atomic_file
+from afield.platform import atomic_file, locks
 from afield.sheet.names import box_of
 
 MAX_SOURCE_BYTES = 4 << 20
@@ -65,7 +65,7 @@ def _read_bytes(path: Path, name: str) -> bytes | None:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             return None
-        with path.open("rb") as file:
+        with locks.patiently(lambda: path.open("rb")) as file:
             data = file.read(MAX_SOURCE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return None

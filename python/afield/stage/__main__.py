@@ -6,7 +6,7 @@ from typing import Any
 
 from afield import _engine
 from afield.errors import Error
-from afield.platform import child_process
+from afield.platform import child_process, this_process
 from afield.protocol import codec
 from afield.protocol.events import Event, FrameEvent
 from afield.protocol.faults import Fault
@@ -39,6 +39,7 @@ def _await_opening(link: Link[Any]) -> list[Any]:
 
 
 def main() -> None:
+    this_process.prepare()
     connection, memory, faults = child_process.attach()
     link, vitals = Link(connection, _decode), Vitals(memory)
     _engine.reportFaultsTo(faults)

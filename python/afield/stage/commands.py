@@ -1,10 +1,10 @@
 """The events by which a user runs code, or starts and stops a box. Each replies with its output."""
 
-import os
 from collections.abc import Callable
 
 from msgspec import UNSET
 
+from afield.platform.paths import joined
 from afield.protocol.events import ExecEvent, ResetEvent, StartEvent, StopEvent
 from afield.protocol.replies import RunReply
 from afield.stage.boxes import Boxes
@@ -49,7 +49,7 @@ class Commands(Part):
         run, file = self._calls.prompt, CONSOLE
         if event.box:
             box = self._boxes.named(event.box)
-            run, file = self._runs.for_selection(box), os.path.join(self._root, box.main)
+            run, file = self._runs.for_selection(box), joined(self._root, box.main)
 
         def work() -> None:
             code = compile_selection(event.code, file, event.line or 1, event.echo)

@@ -1,9 +1,9 @@
 """Compiles a box's text and executes its top level, for a transaction, noting what it reads."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 
+from afield.platform.paths import joined
 from afield.stage.box import Box, Run
 from afield.stage.calls import Calls
 from afield.stage.code import compile_box, compile_made
@@ -40,7 +40,7 @@ class Executor(Part):
     def _compile(self, box: Box, log: UndoLog) -> None:
         text = box.text or ""
         if box.compiled is None or box.compiled[0] != text:
-            file = os.path.join(self._root, box.main)
+            file = joined(self._root, box.main)
             code = compile_made(text, box.places) if box.maker else compile_box(text, file)
             log.change(box, compiled=(text, code))
 

@@ -1,19 +1,19 @@
 """Turns exceptions into faults: the user's own file and line, with none of afield's frames."""
 
 import linecache
-import os
 import sysconfig
 import traceback
 
 from msgspec.structs import replace
 
-from afield._paths import PACKAGE
+from afield._paths import is_afields
 from afield.errors import ArgumentError, ArgumentTypeError, Error
+from afield.platform.paths import is_inside, joined, within
 from afield.protocol.faults import Fault, TracedCall
 
 _MAX_TRACE = 30
 _MAX_MESSAGE = 4000
-_LIBRARIES = ("<", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+_LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 #: The file name of code that came from `send -c` or the editor's prompt.
 CONSOLE = "<console>"
 
@@ -27,16 +27,15 @@ class OutOfMemory(Interrupted):
 
 
 def is_ours(file: str) -> bool:
-    ours = file.startswith((f"{PACKAGE}/", "<frozen importlib"))
-    return ours and not file.startswith(f"{PACKAGE}/sheets/")
+    return is_afields(file) or file.startswith("<frozen importlib")
 
 
 class Faults:
     def __init__(self, root: str) -> None:
-        self._prefix = os.path.join(root, "")
+        self._prefix = joined(root, "")
 
     def relative(self, file: str) -> str:
-        return file.removeprefix(self._prefix)
+        return within(file, self._prefix)
 
     def at(self, file: str | None, line: int | None, message: str) -> Fault:
         message = message.replace(f"\n{self._prefix}", "\n")[:_MAX_MESSAGE]
@@ -70,7 +69,9 @@ class Faults:
         return replace(fault, trace=trace)
 
     def is_users(self, file: str) -> bool:
-        return file.startswith((self._prefix, CONSOLE)) or not file.startswith(_LIBRARIES)
+        if is_inside(file, self._prefix) or file.startswith(CONSOLE):
+            return True
+        return not (file.startswith("<") or any(is_inside(file, it) for it in _LIBRARIES))
 
 
 def _describe(error: BaseException) -> str:

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from afield import _engine
+from afield.platform.paths import is_inside, joined
 from afield.stage.calls import Calls
 from afield.stage.chance import drawing_from
 from afield.stage.code import register
@@ -38,7 +39,7 @@ class SheetFinder:
         folders = [self._root]
         if self._first:
             paths = (os.path.abspath(it) for it in sys.path if "site-packages" not in str(it))
-            folders = [it for it in paths if f"{it}/".startswith(f"{self._root}/")]
+            folders = [it for it in paths if is_inside(f"{it}/", self._root)]
         specs = (self._modules.spec(name, folder, bare=not self._first) for folder in folders)
         return next(filter(None, specs), None)
 
@@ -80,7 +81,7 @@ class Modules:
         parent = name.rpartition(".")[0]
         if parent and parent not in self._loaded:
             return None
-        stem = os.path.join(folder, *name.split("."))
+        stem = joined(folder, *name.split("."))
         package = f"{stem}/__init__.py"
         origin = next((it for it in (package, f"{stem}.py") if _engine.fileExists(it)), None)
         if origin is None and not ((bare or parent) and self._texts.has_folder(stem)):

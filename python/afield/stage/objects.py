@@ -10,6 +10,7 @@ import numpy as np
 
 from afield import _engine
 from afield.errors import Error
+from afield.platform import shared_memory
 from afield.protocol.replies import LiveObject, ObjectsReply
 from afield.protocol.requests import ViewQuery
 from afield.stage.boxes import Boxes
@@ -45,7 +46,7 @@ def write(shared: Mapping[str, Any], boxes: Boxes, query: ViewQuery) -> None:
     if isinstance(value, _engine.Memory):
         dtype = np.dtype(query.dtype or "float32")
         array = array[: len(array) - len(array) % dtype.itemsize].view(dtype)
-    with open(query.path, "wb") as file:
+    with shared_memory.open_file(query.path, "wb") as file:
         np.save(file, array)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from afield.platform.paths import with_slashes
 from afield.protocol.opening import CheckJob, Opening, RenderJob
 from afield.protocol.recording import kept_folder
 from afield.sheet import Sheet
@@ -39,7 +40,7 @@ def _samples_for(job: RenderJob | CheckJob | None) -> int | None:
 
 
 def options_of(opening: Opening) -> StageOptions:
-    root, only = opening.root, opening.only
+    root, only = with_slashes(opening.root), opening.only
     resumed = opening.resume.safe if opening.resume else None
     replay = opening.job.replay if isinstance(opening.job, RenderJob) else None
     return StageOptions(

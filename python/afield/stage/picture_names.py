@@ -25,7 +25,9 @@ def complaint(name: str, address: str, boxes: Boxes) -> str | None:
         cause = f"there is no layer called {layer}{suggestion(layer, layers)}"
     elif "." in name or "/" in name:
         # A sequence of frames, or a stream, is no one file.
-        if re.search("[%*:]", name) or os.path.exists(_engine.resolvePath(name)):
+        if re.search("[%*:]", os.path.splitdrive(name)[1]) or os.path.exists(
+            _engine.resolvePath(name)
+        ):
             return None
         cause = "there is no such file"
     elif own:

@@ -14,7 +14,7 @@ from typing import NoReturn
 import numpy as np
 
 from afield import _engine
-from afield.platform import cache
+from afield.platform import cache, this_process
 from afield.stage import working_folder
 from afield.stage.options import StageOptions
 
@@ -81,4 +81,4 @@ def exit_now(status: int) -> NoReturn:
             with suppress(OSError, ValueError):
                 if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                     file.flush()
-    os._exit(status)
+    this_process.exit_at_once(status)

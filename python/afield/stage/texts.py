@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 
 from afield import _engine
+from afield.platform.paths import joined, within
 from afield.protocol.faults import Fault
 from afield.protocol.reports import Report, WatchReport
 from afield.sheet import BoxFiles, box_of, boxes_in
@@ -79,11 +80,11 @@ class Texts:
         """Make the file read as `text`, whatever the disk holds."""
         _engine.overlayFile(path, text)
         if path.lower().endswith(".py"):
-            register(os.path.join(self._options.root, path), text)
+            register(joined(self._options.root, path), text)
 
     def relative(self, path: str) -> str:
         """How a file is known here: by its path from the sheet's folder, if it is inside that."""
-        return path.removeprefix(os.path.join(self._options.root, ""))
+        return within(path, self._options.root)
 
     def box_of(self, path: str) -> str | None:
         return box_of(path, self._options.only)

@@ -1,13 +1,13 @@
 """The names that a box has without binding or importing them."""
 
 import builtins
-import os
 from collections.abc import Callable
 from typing import Any
 
 import afield
 from afield import _engine, jobs, pictures, shapes
 from afield.api.jobs import refuse_in_job
+from afield.platform.paths import joined
 from afield.stage import slips, unseen
 from afield.stage.box import Box
 from afield.stage.boxes import Boxes
@@ -56,7 +56,7 @@ class Vocabulary(dict[str, Any]):
             "_size": lambda: (canvas.width, canvas.height),
             "_previous": lambda: canvas._previous(calls.current.box.name),
             "_below": lambda: unseen.below(calls.current.box, boxes, canvas),
-            "__file__": lambda: os.path.join(root, calls.current.box.main),
+            "__file__": lambda: joined(root, calls.current.box.main),
             "canvas": lambda: canvas,
         }
 

@@ -6,10 +6,10 @@ A process stays in a folder that is renamed or removed, and not in the one that 
 import os
 from contextlib import suppress
 
-from afield.platform import folders
+from afield.platform import folders, paths
 
 #: The folder that `enter` last went to.
-_entered: folders.Identity = None
+_entered: paths.Identity = None
 
 
 def current() -> str:
@@ -27,13 +27,13 @@ def enter(folder: str) -> None:
         os.chdir(folder)
     except (FileNotFoundError, NotADirectoryError):
         os.chdir(folders.NOWHERE)
-    _entered = folders.identity(".")
+    _entered = paths.identity(".")
 
 
 def follow(root: str) -> None:
     """Move to a new folder of this name, unless a box has chosen a folder for itself."""
-    now = folders.identity(root)
-    if now == _entered or folders.identity(".") != _entered:
+    now = paths.identity(root)
+    if now == _entered or paths.identity(".") != _entered:
         return
     # A folder that was only renamed still holds the sheet's files.
     if now is not None or current() == folders.NOWHERE:

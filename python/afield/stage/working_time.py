@@ -1,14 +1,14 @@
 """The clock that timeouts run on. It stands still for all that is not a box's own doing.
 
 That is a wait for a build, a time in which this process did not run, as in a suspend, and a time in
-which its supervisor is stopped, as by Ctrl+Z, so that a print cannot finish. The watchdog ticks it.
+which it is held up: its supervisor is stopped, or its window is dragged. The watchdog ticks it.
 """
 
 import threading
 import time
 
 from afield import _engine
-from afield.platform import child_process
+from afield.platform import this_process
 
 
 class WorkingTime:
@@ -38,7 +38,7 @@ class WorkingTime:
         self._ticked, self._computed = ticked, computed
         # A tick is also late when a long call keeps Python to itself, but then the process is busy.
         lost = passed - self._period - busy
-        if child_process.parent_is_stopped():
+        if this_process.is_held_up():
             lost = passed
         elif lost < self._period:
             return False

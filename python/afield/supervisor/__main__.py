@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from afield.errors import Error
+from afield.platform import this_process
 from afield.supervisor.head_start import early_stage
 
 
@@ -19,6 +20,7 @@ def main() -> None:
     supervise(Sheet.at(start.sheet), start.options, start.canvas, safe=start.safe, record=record)
 
 
+this_process.prepare()
 try:
     with early_stage():
         main()

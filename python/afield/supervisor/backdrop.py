@@ -2,11 +2,10 @@
 its own recent frame. `placement.py` says where they go."""
 
 import asyncio
-import contextlib
 import os
 import subprocess
 from collections.abc import Mapping, Set
-from typing import Any
+from typing import IO, Any
 
 from afield.platform import child_process
 from afield.protocol.opening import CanvasPlace
@@ -50,17 +49,21 @@ class Backdrops:
         process = child_process.start_detached(command, stdout=subprocess.PIPE)
         self._processes[monitor] = process
         assert process.stdout is not None
-        with process.stdout as pipe:
-            loop, spoke = asyncio.get_running_loop(), asyncio.Event()
-            loop.add_reader(pipe, spoke.set)
-            try:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(spoke.wait(), _PATIENCE)
-            finally:
-                loop.remove_reader(pipe)
-            path = pipe.readline().decode().strip() if spoke.is_set() else ""
+        reading = asyncio.to_thread(_first_line, process.stdout)
+        try:
+            path = await asyncio.wait_for(reading, _PATIENCE)
+        except TimeoutError:
+            path = ""
+        except asyncio.CancelledError:
+            self.keep(self._processes.keys() - {monitor})  # or the loop would wait for the thread
+            raise
         if path:
             self.paths[monitor] = path
         else:
             self.keep(self._processes.keys() - {monitor})
         return bool(path)
+
+
+def _first_line(pipe: IO[bytes]) -> str:
+    with pipe:
+        return pipe.readline().decode().strip()

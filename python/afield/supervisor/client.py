@@ -124,6 +124,6 @@ def launch(
             return Client.connect(sheet)
         except NotPlaying:
             if ended:
-                raise Error(log_path(sheet).read_text(errors="replace").strip()) from None
+                raise Error(log_path(sheet).read_text("utf-8", "replace").strip()) from None
         process = process or _start_detached(sheet, start)
         time.sleep(0.02)

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from afield.platform import signals
+from afield.platform.paths import within
 from afield.protocol import codec
 from afield.protocol.codec import Malformed
 from afield.protocol.faults import Fault, TracedCall
@@ -28,7 +29,7 @@ class FaultingLaunch(Struct):
 
 @dataclass
 class CrashReport:
-    #: As Popen gives it: negative for a signal.
+    #: As Popen gives it.
     status: int
     #: The seconds that were overrun, if the stage was killed for hanging.
     overran: float | None = None
@@ -84,7 +85,7 @@ def user_trace(dump: str, root: Path, files: Mapping[str, str], hung: bool) -> l
     for frames in (*current[-1:], *(frames for _, frames in others)):
         trace = []
         for escaped, line, function in reversed(_FRAME.findall(frames)):
-            path = escaped.encode().decode("unicode_escape", "replace").removeprefix(f"{root}/")
+            path = within(escaped.encode().decode("unicode_escape", "replace"), root)
             if path in files:
                 text = "".join(files[path].split("\n")[int(line) - 1 : int(line)]).strip()
                 trace.append(TracedCall(path, int(line), function, text))
@@ -94,9 +95,9 @@ def user_trace(dump: str, root: Path, files: Mapping[str, str], hung: bool) -> l
 
 
 def engine_report(text: str, root: Path) -> FaultingLaunch | None:
-    """The first whole line that the engine's signal handler wrote."""
+    """The first whole line that the engine's fault handler wrote."""
     try:
         launch = codec.decode(text.partition("\n")[0].encode(), FaultingLaunch)
     except Malformed:
         return None
-    return replace(launch, file=launch.file.removeprefix(f"{root}/"))
+    return replace(launch, file=within(launch.file, root))

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 
 from afield.errors import Error
+from afield.platform import folders
 from afield.platform.atomic_file import Stamp, stamp
+from afield.platform.paths import with_slashes
 from afield.sheet import Conflict, Settings, Sheet, boxes_in, check_name, is_source, is_stray
-from afield.sheet.names import companions
+from afield.sheet.names import box_of, companions
 from afield.sheet.text import normal, read_text, write_text
 
 #: The settings and their warnings, or why there are none.
@@ -54,19 +56,21 @@ class Disk:
         if self.sheet.only:
             return path in companions(self.sheet.only)
         parts = PurePosixPath(path).parts
-        inside = "/".join(parts) == path and not path.startswith("/") and "\0" not in path
+        inside = (
+            "/".join(parts) == with_slashes(path) and not PurePath(path).anchor and "\0" not in path
+        )
         return inside and is_source(path) and not self.ignores(path)
 
     def ignores(self, path: str) -> bool:
-        *folders, _ = parts = path.split("/")
+        *above, _ = parts = path.split("/")
         return (
             is_stray(path)
             or any(
                 part.startswith(".") or part in ("__pycache__", "node_modules") for part in parts
             )
             or any(
-                os.path.exists(self.sheet.root.joinpath(*folders[: count + 1], "pyvenv.cfg"))
-                for count in range(len(folders))
+                os.path.exists(self.sheet.root.joinpath(*above[: count + 1], "pyvenv.cfg"))
+                for count in range(len(above))
             )
         )
 
@@ -76,7 +80,7 @@ class Disk:
         for path in self._within(paths):
             if not self.holds(path) and path != self.sheet.settings_file:
                 changes.assets.add(path)
-            elif (now := stamp(self.sheet.root / path)) != self._stamps.get(path):
+            elif (now := self._stamp(path)) != self._stamps.get(path):
                 changes.stamps[path] = now
             # Two saves within one tick of the file system's clock have the same stamp.
             elif now is not None:
@@ -85,6 +89,13 @@ class Disk:
             self._read(path, changes)
         # A folder that has been moved or removed is not an edit that deletes every box.
         return changes if os.path.isdir(self.sheet.root) else Changes()
+
+    def _is_alias(self, path: str) -> bool:
+        """After a.py is renamed to A.py, Windows still finds it by its old name."""
+        return box_of(path) is not None and folders.is_misspelt(self.sheet.root / path)
+
+    def _stamp(self, path: str) -> Stamp:
+        return None if self._is_alias(path) else stamp(self.sheet.root / path)
 
     def everything(self) -> set[str]:
         return {*self._stamps, *self.sheet.source_paths()}
@@ -112,7 +123,7 @@ class Disk:
             changes.settings = True
             return
         try:
-            text = read_text(self.sheet.root / path, path)
+            text = None if self._is_alias(path) else read_text(self.sheet.root / path, path)
         except Error as error:
             if not only_if_different:
                 changes.unreadable[path] = error

@@ -65,7 +65,7 @@ class HistoryStore:
 
     def _paths(self, box: str) -> list[Path]:
         """Oldest first."""
-        return sorted((self._folder / box).glob("*.json")) if "/" not in box else []
+        return sorted((self._folder / box).glob("*.json")) if Path(box).name == box else []
 
     def versions(self, box: str) -> list[Version]:
         """Newest first."""

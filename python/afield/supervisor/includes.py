@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from afield.errors import Error
+from afield.platform.paths import within
 from afield.sheet import read_text
 
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n\0]{1,1000})[">]')
@@ -33,7 +34,7 @@ def foreign_includes(root: Path, files: Mapping[str, str | None], own: Container
         includer, text = unread.pop()
         for name in _INCLUDE.findall(text or ""):
             for folder in ((root / includer).parent, root):
-                path = os.path.normpath(folder / name).removeprefix(f"{root}/")
+                path = within(os.path.normpath(folder / name), root)
                 if path not in own and path not in found and os.path.isfile(root / path):
                     found.add(path)
                     unread += foreign_texts(root, [path]).items()

@@ -1,7 +1,6 @@
 """Plays a sheet until it is told to stop."""
 
 import asyncio
-import signal
 from collections.abc import Callable
 from pathlib import Path
 
@@ -43,12 +42,11 @@ def supervise(
         await backdrops.cover(monitors_of(canvas, disk.settings))
         playing = Playing(disk, opening, options.environment(), listener.guard)
         placement = Placement(playing, backdrops, detached=on_report is None)
-        server = Server(playing, listener.socket, placement)
+        server = Server(playing, listener, placement)
         try:
             if on_report is not None:
                 playing.reports.subscribe(on_report)
-            for number in (signal.SIGINT, *signals.stop_signals()):
-                asyncio.get_running_loop().add_signal_handler(number, playing.end)
+            signals.on_stop(asyncio.get_running_loop(), playing.end)
             return await playing.over
         finally:
             playing.close()
@@ -63,7 +61,9 @@ def supervise(
         if record is not None:
             recording.begin(record)
             opening.record = str(record.absolute())
-        error = asyncio.run(run())
+        # Windows' usual loop has no `add_reader`.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            error = runner.run(run())
     finally:
         backdrops.keep(set())
         listener.close()

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from afield.errors import Error
+from afield.platform.paths import within
 from afield.protocol.faults import Fault
 from afield.protocol.opening import Opening
 from afield.protocol.reports import (
@@ -143,7 +144,7 @@ class Playing:
             if text != newest.get(path) or (path in changes.same and self._failed(path))
         }
         edit = self._gate.admit(edit, changes.files)
-        log = os.path.realpath(self.stage.opening.record or "").removeprefix(f"{disk.sheet.root}/")
+        log = within(os.path.realpath(self.stage.opening.record or ""), disk.sheet.root)
         assets = self._deferred.sift(changes.assets - {log})
         if edit or assets:
             self._edit(edit, assets)
@@ -285,7 +286,7 @@ class Playing:
     def _hear(self, report: WatchReport | ClosedReport | FatalReport) -> None:
         match report:
             case WatchReport():
-                paths = [path.removeprefix(f"{self.disk.sheet.root}/") for path in report.paths]
+                paths = [within(path, self.disk.sheet.root) for path in report.paths]
                 self._deferred.used.update(paths)
                 self._watcher.also(paths)
                 self._follow_foreign(paths)

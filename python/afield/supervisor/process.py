@@ -70,7 +70,7 @@ class StageProcess:
         """Whether the process is over. One that hangs is asked where it is, and then killed."""
         if self._child.over:
             return True
-        now, vitals = time.monotonic(), self.vitals.read()
+        now, vitals = time.perf_counter(), self.vitals.read()
         if self._overran is None:
             # The grace runs on this process's own watch, in case both were suspended.
             if not 0 < vitals.deadline < now:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import socket
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +9,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from afield.errors import Error
+from afield.platform import control_socket
 from afield.protocol import codec, requests
 from afield.protocol.events import Event, ResetEvent, StartEvent, TakeEvent, TouchEvent
 from afield.protocol.faults import Fault
@@ -39,7 +39,9 @@ _INTERNAL = ("open", "edit", "settings", "built", "job", "frame", "reply", "stil
 
 
 class Server:
-    def __init__(self, playing: Playing, listener: socket.socket, placement: Placement) -> None:
+    def __init__(
+        self, playing: Playing, listener: control_socket.Listener, placement: Placement
+    ) -> None:
         self._playing = playing
         self._stage = playing.stage
         self._placement = placement
@@ -57,7 +59,7 @@ class Server:
 
     def _accept(self) -> None:
         with contextlib.suppress(BlockingIOError, ConnectionError):
-            self._clients.add(Peer(self._listener.accept()[0], self._handle, self._left))
+            self._clients.add(Peer(self._listener.accept(), self._handle, self._left))
 
     def _left(self, client: Peer) -> None:
         self._clients.discard(client)

@@ -10,6 +10,7 @@ import watchfiles
 
 from afield.platform import folders
 from afield.platform.atomic_file import Stamp, stamp
+from afield.platform.paths import identity, with_slashes, within
 from afield.sheet import Sheet, is_source
 
 _QUIET_MS = 5  # with no event, after which a burst is taken as over
@@ -64,7 +65,7 @@ class Watcher:
         moved: Callable[[bool], None],
     ) -> None:
         self._moved = moved
-        self._folder = folders.identity(sheet.root)
+        self._folder = identity(sheet.root)
         self._sheet = sheet
         self._changed = changed
         self._loop = asyncio.get_running_loop()
@@ -75,10 +76,12 @@ class Watcher:
         self._polling = self._loop.call_later(_POLL_SECONDS, self._poll)
 
     def also(self, paths: Iterable[str]) -> None:
-        """Follow files of which the sheet's folder hears nothing: those outside it, and links."""
+        """Follow files of which the sheet's folder hears nothing: those outside it, links, and
+        those that were named with other capitals than they have."""
         for path in paths:
             file = self._sheet.root / path
             unheard = os.path.isabs(path) or file.is_symlink() or file.parent.is_symlink()
+            unheard = unheard or folders.is_misspelt(file)
             unheard = unheard or (self._sheet.only is not None and "/" in path)
             if unheard and path not in self._polled and len(self._polled) < _MAX_POLLED:
                 self._polled[path] = stamp(file)
@@ -90,7 +93,7 @@ class Watcher:
 
     def _poll(self) -> None:
         self._polling = self._loop.call_later(_POLL_SECONDS, self._poll)
-        if (folder := folders.identity(self._sheet.root)) != self._folder:
+        if (folder := identity(self._sheet.root)) != self._folder:
             self._folder = folder
             self._moved(folder is not None)
         if self._sheet.only:
@@ -129,8 +132,8 @@ class Watcher:
             ignore_permission_denied=True,
         )
         for count, burst in enumerate(bursts):
-            paths = {path.removeprefix(f"{root}/") for _, path in burst}
-            if root.stat().st_ino != folder or str(root) in paths:
+            paths = {within(path, root) for _, path in burst}
+            if root.stat().st_ino != folder or with_slashes(root) in paths:
                 return
             if count == 0:
                 self._loop.call_soon_threadsafe(self._changed, None)  # saved before the watch began

@@ -70,7 +70,7 @@ class EditorWindow:
         glfw.window_hint_string(glfw.WAYLAND_APP_ID, "afield")
         monitor = glfw.get_primary_monitor()
         unit = 1.0  # of the window system, in a point
-        if glfw.get_platform() == glfw.PLATFORM_X11:
+        if glfw.get_platform() != glfw.PLATFORM_WAYLAND:
             unit = glfw.get_monitor_content_scale(monitor)[0]
         room = glfw.get_monitor_workarea(monitor)[2:]
         width, height = (int(min(n * unit, most)) for n, most in zip(_LARGEST, room, strict=True))

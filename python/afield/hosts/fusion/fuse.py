@@ -84,7 +84,7 @@ class Fuse(Reading):
             build=lambda *given: me._build(*given),
         )
         for name in ("geometry", "image", "shape", "opencl", "tool"):
-            run = lua.execute((_LUA / f"{name}.lua").read_text(), host, name="=afield")
+            run = lua.execute((_LUA / f"{name}.lua").read_text("utf-8"), host, name="=afield")
         return run
 
     def _step(self, step: str, *arguments: Any, kind: type[Error] = Error) -> Any:

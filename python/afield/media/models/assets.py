@@ -89,14 +89,14 @@ def decode(data: bytes | memoryview, suffix: str = "") -> NDArray[np.uint8]:
     if not suffix:
         raise UnreadableModel("it is no PNG, JPEG or WebP")
     # OpenImageIO reads only files.
-    with tempfile.NamedTemporaryFile(suffix=suffix) as file:
-        file.write(data)
-        file.flush()
+    with tempfile.TemporaryDirectory(prefix="afield-") as folder:
+        file = Path(folder, f"image{suffix}")
+        file.write_bytes(data)
         try:
-            pixels = read_image(file.name)
+            pixels = read_image(file)
         except Error as error:
-            cause = error.message.partition(f"{file.name}: ")[2]
-            raise UnreadableModel(cause.replace(file.name, Path(file.name).suffix)) from None
+            cause = error.message.partition(f"{file}: ")[2]
+            raise UnreadableModel(cause.replace(str(file), suffix)) from None
     if pixels.dtype != np.uint8:
         white = 65535 if pixels.dtype == np.uint16 else 1
         pixels = np.rint(np.nan_to_num(pixels.astype(np.float32) / white).clip(0, 1) * 255)

@@ -11,19 +11,11 @@ import shutil
 import stat
 import sys
 from pathlib import Path
-from typing import NamedTuple
+
+from afield.platform.records import Cache
 
 #: The free bytes that a kernel's build is sure to fit in. PoCL writes a few MiB, and removes most.
 ROOM = 16 << 20
-
-
-class Cache(NamedTuple):
-    #: For afield's own files.
-    own: Path
-    #: For PoCL's.
-    kernels: Path
-    #: What is wrong with the user's cache, if this one stands in for it.
-    because: str | None = None
 
 
 @functools.cache

@@ -11,15 +11,17 @@ import mmap
 import os
 import re
 import resource
+import shlex
 import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any
 
 from afield.platform.linux.shared_memory import SharedFile
+from afield.platform.records import Remains
 
 #: Makes a stage write its Python stack, with no need of the GIL.
 _DUMP_STACK = signal.SIGRTMIN + 1
@@ -35,6 +37,16 @@ def command(module: str, *arguments: object) -> list[str]:
     return [sys.executable, "-P", "-m", module, *map(str, arguments)]
 
 
+def typed(words: list[str]) -> str:
+    """The command as a user would type it."""
+    return shlex.join(words)
+
+
+def start(words: list[str], **options: Any) -> "subprocess.Popen[Any]":
+    """As Popen, for a `command` whose output is read, or that `signals.ask_to_stop` may end."""
+    return subprocess.Popen(words, **options)
+
+
 def start_detached(
     words: list[str], stdout: int = subprocess.DEVNULL, stderr: int | IO[bytes] = subprocess.DEVNULL
 ) -> "subprocess.Popen[bytes]":
@@ -46,19 +58,6 @@ def start_detached(
 
 #: Python that detaches the process which runs it from Ctrl-C, for one that a library starts.
 DETACHING_CODE = "import os; os.setpgrp()"
-
-
-class Remains(NamedTuple):
-    """What a child leaves when it ends."""
-
-    #: As Popen gives it. `signals` says what it means.
-    status: int
-    out_of_memory: bool
-    #: What Python's faulthandler wrote, and what the engine's signal handler wrote.
-    stacks: str
-    faults: str
-    #: The last of its standard output and error, which had not been read.
-    console: bytes
 
 
 class ChildProcess:
@@ -169,15 +168,6 @@ def die_with(parent: int) -> None:
         os._exit(1)
 
 
-def parent_is_stopped() -> bool:
-    """Whether this process's parent is stopped, as it is after Ctrl+Z."""
-    try:
-        status = Path(f"/proc/{os.getppid()}/stat").read_bytes()
-    except OSError:
-        return False
-    return status.rpartition(b") ")[2].startswith(b"T")  # the state follows the name
-
-
 def attach() -> tuple[socket.socket, mmap.mmap, int]:
     """In a new child: its link, the shared memory, and the file for the engine's fault reports."""
     parent, link, memory, stacks, faults = map(int, sys.argv[1:])
@@ -186,8 +176,8 @@ def attach() -> tuple[socket.socket, mmap.mmap, int]:
     # Writing out a core would hold up the restart for seconds.
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     # When memory runs out, Linux is to take the one process that can be replaced.
-    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
-        score.write("1000")
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb") as score:
+        score.write(b"1000")
     for fd in (link, memory, stacks, faults):
         os.set_inheritable(fd, False)
     faulthandler.enable(stacks)

@@ -86,11 +86,19 @@ class Listener:
                 check=True,
             )
         path.unlink(missing_ok=True)
-        self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.bind(str(path))
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.bind(str(path))
         path.chmod(0o600)
-        self.socket.listen(128)
-        self.socket.setblocking(False)
+        self._socket.listen(128)
+        self._socket.setblocking(False)
+
+    def fileno(self) -> int:
+        """Readable when a client waits."""
+        return self._socket.fileno()
+
+    def accept(self) -> socket.socket:
+        """Raises BlockingIOError if none does."""
+        return self._socket.accept()[0]
 
     def guard(self, role: str, child: int | None) -> None:
         """Name the ChildProcess that must not outlive this process, nor must what it starts."""
@@ -101,7 +109,7 @@ class Listener:
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
-        self.socket.close()
+        self._socket.close()
         self._lock.close()
         # The janitor closes its end as it exits.
         with self._janitor, contextlib.suppress(OSError):

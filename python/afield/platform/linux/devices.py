@@ -5,8 +5,10 @@ import shutil
 from pathlib import Path
 
 NVIDIA_OPENCL = "libnvidia-opencl.so.1"
-#: Without this device there is no MIDI.
-MIDI_SEQUENCER = Path("/dev/snd/seq")
+#: FFmpeg's name for the system's cameras, and the option that asks one for compressed pictures.
+CAMERA_FORMAT = "v4l2"
+CAMERA_CODEC_OPTION = "input_format"
+_MIDI_SEQUENCER = Path("/dev/snd/seq")
 
 
 def has_display() -> bool:
@@ -24,9 +26,19 @@ def has_nvidia_opencl() -> bool:
     )
 
 
+def midi_refusal() -> str | None:
+    """Why the system has no MIDI at all. Asking ALSA would have it print a complaint each time."""
+    return None if _MIDI_SEQUENCER.exists() else f"{_MIDI_SEQUENCER} is missing"
+
+
 def camera_at(index: int) -> str:
-    """What FFmpeg calls the camera of this number."""
+    """The name of the camera of this number."""
     return f"/dev/video{index}"
+
+
+def camera_path(device: str) -> str | None:
+    """What FFmpeg calls it, if it is named by a path or by `camera_at`."""
+    return device if device.startswith("/") else None
 
 
 def cameras() -> dict[str, str]:

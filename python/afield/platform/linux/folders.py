@@ -1,19 +1,16 @@
-"""Tells a folder from another that has taken its name. The watcher and the stage both ask."""
+"""What Linux makes of the names of folders and files."""
 
-import os
-import stat
 from pathlib import Path
 
 #: A folder in which no file can be found or made, even by root.
 NOWHERE = "/proc/self/task"
 
-#: A folder's device and number, or None if there is no folder.
-Identity = tuple[int, int] | None
+
+def is_misspelt(path: Path) -> bool:
+    """Whether this finds a file only because the system pays no heed to capitals."""
+    return False
 
 
-def identity(path: Path | str) -> Identity:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    return (found.st_dev, found.st_ino) if stat.S_ISDIR(found.st_mode) else None
+def name_refusal(name: str) -> str | None:
+    """Why no file can have this name before its ending, if that is so. It holds no slash."""
+    return None

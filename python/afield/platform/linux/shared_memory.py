@@ -4,13 +4,19 @@ import contextlib
 import fcntl
 import mmap
 import os
+from typing import BinaryIO, Literal
 
 _WIDE_PIPE_BYTES = 1 << 20
 
 
 def path_of(descriptor: int) -> str:
-    """The name by which this user's other processes can open a file or pipe of this one."""
+    """The name by which this user's other processes can open a pipe of this one."""
     return f"/proc/{os.getpid()}/fd/{descriptor}"
+
+
+def open_file(path: str, mode: Literal["rb", "r+b", "wb"]) -> BinaryIO:
+    """Open a SharedFile, a pipe from `path_of`, or any other file. On Windows `open` cannot."""
+    return open(path, mode)
 
 
 class SharedFile:

@@ -1,15 +1,17 @@
 """How a process is asked to stop or is interrupted, and what its exit status says of its end."""
 
 import signal
+import subprocess
 import threading
 from collections.abc import Callable
 from types import FrameType
+from typing import Any
 
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 _ALARM = signal.SIGRTMIN + 2
 
 
-def stop_signals() -> list[signal.Signals]:
+def _stop_signals() -> list[signal.Signals]:
     """The signals besides Ctrl-C's that ask this process to stop. Under nohup, a hang-up is not."""
     nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     return [signal.SIGTERM] if nohup else [signal.SIGTERM, signal.SIGHUP]
@@ -17,8 +19,19 @@ def stop_signals() -> list[signal.Signals]:
 
 def stop_as_ctrl_c() -> None:
     """Have a request to stop raise KeyboardInterrupt, so that the command clears up."""
-    for number in stop_signals():
+    for number in _stop_signals():
         signal.signal(number, signal.default_int_handler)
+
+
+def on_stop(loop: Any, stop: Callable[[], None]) -> None:
+    """Have an event loop call `stop` at Ctrl-C, or at any other request to stop."""
+    for number in (signal.SIGINT, *_stop_signals()):
+        loop.add_signal_handler(number, stop)
+
+
+def ask_to_stop(process: "subprocess.Popen[Any]") -> None:
+    """Not by SIGINT, which is ignored if a script began this process with &."""
+    process.terminate()
 
 
 def on_alarm(handler: Callable[[FrameType | None], None]) -> None:

@@ -1,12 +1,12 @@
 """Finds the way to things inside a kept value, and to the same places in a new one."""
 
-import os
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
+from afield.platform.paths import is_inside
 from afield.stage.faults import is_ours
 from afield.stage.snapshots.format import Route
 
@@ -19,7 +19,7 @@ class Walker:
     """`root` is the sheet's folder."""
 
     def __init__(self, root: str) -> None:
-        self._folder = os.path.join(root, "")
+        self._folder = root
         self._open: dict[type, bool] = {}
 
     def is_the_sheets(self, defined: Any) -> bool:
@@ -29,7 +29,7 @@ class Walker:
             return True
         file = getattr(sys.modules.get(name), "__file__", None) or ""
         # The folder of a lone file may hold libraries too.
-        return file.startswith(self._folder) and not ("-packages" in file or is_ours(file))
+        return is_inside(file, self._folder) and not ("-packages" in file or is_ours(file))
 
     def is_open(self, kind: type) -> bool:
         """Whether it is a container or a plain object, whose parts are saved one by one.
