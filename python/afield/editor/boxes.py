@@ -39,6 +39,16 @@ def make(session: Session, suffix: str = ".py", at: tuple[float, float] | None =
     return name
 
 
+def add(session: Session, stem: str, texts: dict[str, str], entry: dict[str, Any]) -> str:
+    """Make a box below the others, of `texts` by suffix and its `entry` in sheet.toml. Returns its
+    name, which is `stem` if that is free."""
+    _require_folder(session)
+    show, name = session.show, _free_name(session, stem)
+    entry = entry | {"frame": _tidy((0.0, bottom_of(show.boxes.values()), show.duration, 1.0))}
+    _add(session, f"add {name}", name, {name + end: text for end, text in texts.items()}, entry)
+    return name
+
+
 def add_text(session: Session, name: str, suffix: str) -> None:
     """Give a box a shader, a kernel or some Python."""
     path, text = name + suffix, starter(suffix)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from afield.editor import parameters, recent
 from afield.editor.handover import Handover
+from afield.editor.importing import Importer
 from afield.editor.output_log import LogEntry
 from afield.editor.session import Session
 from afield.editor.tasks import Export, Task
@@ -57,6 +58,7 @@ class Workspace:
         self._performed = PerformQuery()
         self._windowed: CanvasMode = "hidden"  # what the canvas returns to from fullscreen
         self.session = Session(sheet, lambda: self._connect(sheet), self.wake)
+        self.importer = Importer(self.session)
         recent.remember(sheet.path)
 
     def _connect(self, sheet: Sheet) -> Client:
@@ -110,6 +112,7 @@ class Workspace:
         """Take in the news and act on it. True if more is due shortly."""
         session = self.session
         busy = session.pump()
+        self.importer.pump()
         if "stage" in session.news and session.show.stage == "running":
             session.post(WindowQuery(), self._canvas_moved)
             self._performed = PerformQuery()

@@ -25,10 +25,14 @@ class Playback:
         self.start, self.speed = finite("start", self.start), finite("speed", self.speed)
 
     @property
-    def seconds(self) -> float:
+    def now(self) -> float:
+        """What its clock reads."""
         clock = _engine.clock()
-        now = clock.x if self.follow == "timeline" else clock.time
-        return (now - self.start) * self.speed + self.shift
+        return clock.x if self.follow == "timeline" else clock.time
+
+    @property
+    def seconds(self) -> float:
+        return (self.now - self.start) * self.speed + self.shift
 
     def seek(self, seconds: float) -> None:
         self.shift += finite("the time to seek to", seconds) - self.seconds

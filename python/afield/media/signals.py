@@ -120,6 +120,9 @@ class FilmClip(Clip):
         super().__init__(samples, playback, False, volume)
         self._seconds = seconds
 
+    def _follow_parameters(self) -> None:
+        self.catch_up()  # its film's controls may have moved it
+
     def period(self, wait: bool) -> int | None:
         seconds = self._seconds(wait)
         return None if seconds is None else round(seconds * RATE)

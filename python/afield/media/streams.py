@@ -18,6 +18,9 @@ class Stream(WarnsOfTypos):
     def _advance(self) -> None:
         """Move to the frame that is starting."""
 
+    def _follow_parameters(self) -> None:
+        """Called after that, once the parameters have this frame's values."""
+
     def _close(self) -> None:
         """Let go of its file or device."""
 

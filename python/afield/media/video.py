@@ -13,6 +13,7 @@ from afield.api.arguments import finite
 from afield.api.notices import mended, notice
 from afield.errors import ArgumentError, Error
 from afield.media.camera import Capture
+from afield.media.clip_controls import ClipControls
 from afield.media.decoder import Decoder
 from afield.media.files import resolve
 from afield.media.frame_pixels import MAX_SIDE, Pixels
@@ -67,8 +68,8 @@ class Video(Stream):
 class FileVideo(Video):
     def __init__(self, path: Path, fps: float, playback: Playback, loop: bool) -> None:
         self._path, self._fps, self._playback = path, fps, playback
-        #: Whether it starts again at its end. If not, it stays on its last frame.
-        self.loop = loop
+        self._loop = loop
+        self._controls: ClipControls | None = None
         #: Its Sound, if it was given a volume.
         self.sound: Any = None
         self._stamp = stamp(path)
@@ -119,12 +120,28 @@ class FileVideo(Video):
 
     @speed.setter
     def speed(self, speed: float) -> None:
+        if self._controls:
+            self._controls.parameters["speed"].assign(finite("speed", speed))
+            return
         place, self._playback.speed = self._playback.seconds, finite("speed", speed)
         self._playback.seek(place)
 
+    @property
+    def loop(self) -> bool:
+        """Whether it starts again at its end. If not, it stays on its last frame."""
+        if self._controls:
+            return bool(self._controls.parameters["loop"].describe()["value"] != "once")
+        return self._loop
+
+    @loop.setter
+    def loop(self, loop: bool) -> None:
+        self._loop = loop
+        if self._controls:
+            self._controls.parameters["loop"].assign("loop" if loop else "once")
+
     def seek(self, seconds: float) -> None:
         """Go on from this many seconds into the film."""
-        self._playback.seek(seconds)
+        (self._controls or self._playback).seek(finite("the time to seek to", seconds))
         self._find(0)
 
     def _times(self) -> NDArray[np.float64]:
@@ -143,13 +160,20 @@ class FileVideo(Video):
 
     def _advance(self) -> None:
         self.changed = False
-        self._find(0)
+        if not self._controls:
+            self._find(0)
+
+    def _follow_parameters(self) -> None:
+        if self._controls:
+            self._find(0)
 
     def _find(self, patience: float) -> None:
         wait = patience if may_lag() else None
         times = self._decoder.times(wait)
         if times is None or self._closed:
             return
+        if self._controls:
+            self._controls.steer(float(times[-1]))
         number = int(np.searchsorted(times[:-1], self._seconds(times), "right")) - 1
         found = self._decoder.fetch(number, -1 if self.speed < 0 else 1, wait)
         if found is None or found[0] == self._number:
@@ -222,15 +246,31 @@ def videoFromFile(
     follow: str = "time",
     fps: float = 30.0,
     volume: float | None = None,
+    controls: bool | str = False,
 ) -> FileVideo:
     """A film; or images at `fps`, given as a folder or a pattern such as "f%04d.png". It plays
     from `start` seconds of `_time`, or of the timeline if `follow` is "timeline". With a
-    `volume`, its sound plays too."""
+    `volume`, its sound plays too.
+
+    With `controls`, the box gets these parameters, which can be keyed and bound. A word in place
+    of True goes before their names, as in `box.left.speed`, for a box that has two films.
+
+    - `play`, and `speed`, which runs backwards below 0. A change keeps the clip's place.
+    - `position`, from 0 to 1. Moving it scrubs, and the clip goes on from there. Turn `play` off
+      to have it follow keys or a fader alone.
+    - `restart` goes to the start, or to the end if it runs backwards.
+    - `loop` is "loop", "bounce" or "once", over the part between the two shares of `trim`.
+    - With `sync`, that part lasts `beats` beats of the tempo. Then `speed` gives only the
+      direction, `position` is an offset, and `restart` counts from the nearest beat.
+    """
     file, playback = resolve(path), Playback(follow, start, speed)
     if finite("fps", fps) <= 0:
         raise ArgumentError(f"fps is above 0, not {fps}")
-    key = ("video", Run.current().box.name, file, start, speed, bool(loop), follow, fps)
+    key = ("video", Run.current().box.name, file, start, speed, bool(loop), follow, fps, controls)
     video: FileVideo = held.claim(key, lambda: FileVideo(file, fps, playback, loop), apart=True)
+    if controls:
+        name = controls if isinstance(controls, str) else ""
+        video._controls = ClipControls(name, file.name, video._playback, loop, speed)
     video._reload()
     video._find(0)
     _context.current().watch(file, video._reload)

@@ -221,6 +221,8 @@ class LiveSet:
         for name in self.presets.tables:
             if self._parameters.pressed(f"_presets.{name}.recall"):
                 self.presets.recall(name)
+        for stream in held.active():
+            stream._follow_parameters()
         self._controllers.fire()
         for handler in registered["beat"].active():
             if self._tempo.crossed(handler.wanted):
