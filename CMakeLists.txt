@@ -92,7 +92,8 @@ if(AFIELD_PYTHON)
   add_custom_target(stubs ALL DEPENDS _engine.pyi)
   install(TARGETS _engine DESTINATION afield)
   install(FILES ${CMAKE_BINARY_DIR}/_engine.pyi DESTINATION afield)
-  install(DIRECTORY kernels shaders sheets DESTINATION afield PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY kernels shaders sheets thumbnails DESTINATION afield
+          PATTERN __pycache__ EXCLUDE)
 endif()
 
 if(AFIELD_TESTS)

@@ -1,4 +1,4 @@
-"""Renders the gallery's pictures: those in docs/, and the small ones that the tests compare.
+"""Renders the gallery's pictures: those in docs/, the browser's, and those that the tests compare.
 
 gallery.py [NAME...]. Look at each picture before you commit it.
 """
@@ -6,6 +6,8 @@ gallery.py [NAME...]. Look at each picture before you commit it.
 import subprocess
 import sys
 from pathlib import Path
+
+import OpenImageIO as oiio
 
 ROOT = Path(__file__).resolve().parents[1]
 #: The frames, at 30 a second, that a sheet needs in order to come into its own.
@@ -24,6 +26,14 @@ def _options(size: str, frames: int) -> list[str]:
     return ["--size", size, "--fps", "30", "--frames", str(frames)]
 
 
+def write_thumbnail(name: str) -> None:
+    """The picture in docs/, made small."""
+    large = oiio.ImageBuf(str(ROOT / "docs" / "images" / f"{name}.png"))
+    small = oiio.ImageBufAlgo.resize(large, roi=oiio.ROI(0, 192, 0, 108, 0, 1, 0, large.nchannels))
+    plain = oiio.ImageBuf(small.get_pixels("uint8")[..., :3].copy())  # with no metadata
+    plain.write(str(ROOT / "thumbnails" / "sheets" / f"{name}.png"))
+
+
 def main(names: list[str]) -> None:
     for name in names or sorted(path.name for path in (ROOT / "sheets").iterdir()):
         size, smooth = "640x360", [] if name in _FRAMES else ["--supersample", "2"]
@@ -36,6 +46,7 @@ def main(names: list[str]) -> None:
             arguments = [f"sheets/{name}", "-o", f"{folder}/{name}.png", *options]
             command = [sys.executable, "-m", "afield", "render", *arguments]
             subprocess.run(command, check=True, cwd=ROOT)
+        write_thumbnail(name)
 
 
 if __name__ == "__main__":

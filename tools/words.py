@@ -1,7 +1,9 @@
-"""Writes what comes from the words' GLSL files: the tables of docs/words.md, their thumbnails, and
-the stub of afield.pictures. Run it after changing shaders/pictures/, and look at the thumbnails.
+"""Writes what comes from the words' GLSL files: the tables of docs/words.md, their thumbnails, the
+browser's list of them, and the stub of afield.pictures. Run it after changing shaders/pictures/,
+and look at the thumbnails.
 """
 
+import json
 import re
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from afield import _engine, getOffscreenCanvas, pictures
 
 ROOT = Path(__file__).resolve().parents[1]
 _THUMBNAIL = (128, 72)
+_KINDS = ("Sources", "Geometry", "Colour", "Two pictures", "Neighbours")
 _TABLES = re.compile(r"(?<=<!-- tools/words.py writes from here -->\n).*(?=<!-- to here -->)", re.S)
 
 #: What a thumbnail gives a word whose defaults would show little. `other` is a second picture.
@@ -46,14 +49,27 @@ def _kind(name: str, signature: str, is_source: bool) -> str:
 
 
 def tables() -> str:
-    rows: dict[str, list[str]] = {
-        kind: [] for kind in ("Sources", "Geometry", "Colour", "Two pictures", "Neighbours")
-    }
+    rows: dict[str, list[str]] = {kind: [] for kind in _KINDS}
     for name, (signature, doc, is_source) in _engine.shippedWords().items():
-        cells = f"![](images/words/{name}.png) | `{name}({signature})` | {' '.join(doc.split())}"
+        cells = f"![](../thumbnails/words/{name}.png) | `{name}({signature})` | {' '.join(doc.split())}"
         rows[_kind(name, signature, is_source)].append(f"| {cells} |\n")
     head = "| | Word | What it gives |\n|---|---|---|\n"
     return "".join(f"\n## {kind}\n\n{head}{''.join(own)}" for kind, own in rows.items()) + "\n"
+
+
+def _call(name: str, signature: str, other: str) -> str:
+    return f"{name}({_ARGUMENTS.get(name, other if signature.startswith('other') else '')})"
+
+
+def catalogue() -> str:
+    """The entries of afield.editor.catalogue, one a line."""
+    entries = []
+    for name, (signature, doc, is_source) in _engine.shippedWords().items():
+        example = _call(name, signature, "shape(5, 0.7).luma()").replace("'", '"')
+        kind = _kind(name, signature, is_source)
+        entries.append([name, kind, " ".join(doc.split()), signature, example])
+    entries.sort(key=lambda entry: _KINDS.index(entry[1]))
+    return "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
 
 
 def stub() -> str:
@@ -76,6 +92,7 @@ def written() -> dict[Path, str]:
     return {
         page: _TABLES.sub(lambda _: tables(), page.read_text(encoding="utf-8")),
         ROOT / "python" / "afield" / "pictures.pyi": stub(),
+        ROOT / "thumbnails" / "words.json": catalogue(),
     }
 
 
@@ -88,11 +105,10 @@ def main() -> None:
         "other": pictures.shape(5, 0.7, 0.05).luma().color(1, 0.9, 0.6),
     }
     for name, (signature, _, is_source) in _engine.shippedWords().items():
-        arguments = _ARGUMENTS.get(name, "other" if signature.startswith("other") else "")
         start = "" if is_source else _RECEIVERS.get(name, "plain") + "."
-        thumbnail = eval(f"{start}{name}({arguments})", names | {"picture": _engine.picture})
+        thumbnail = eval(start + _call(name, signature, "other"), names | {"picture": _engine.picture})
         over_black = pictures.solid().layer(thumbnail)
-        over_black.save(ROOT / "docs" / "images" / "words" / f"{name}.png", _THUMBNAIL)
+        over_black.save(ROOT / "thumbnails" / "words" / f"{name}.png", _THUMBNAIL)
 
 
 if __name__ == "__main__":

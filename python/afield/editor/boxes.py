@@ -46,6 +46,7 @@ def add(session: Session, stem: str, texts: dict[str, str], entry: dict[str, Any
     show, name = session.show, _free_name(session, stem)
     entry = entry | {"frame": _tidy((0.0, bottom_of(show.boxes.values()), show.duration, 1.0))}
     _add(session, f"add {name}", name, {name + end: text for end, text in texts.items()}, entry)
+    session.news.add("added")
     return name
 
 

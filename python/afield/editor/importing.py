@@ -30,8 +30,6 @@ class Importer:
         self._session = session
         self._copier = ThreadPoolExecutor(1, "importing")
         self._pending: deque[tuple[Path, Future[Texts]]] = deque()
-        #: The box that was last made, until the sheet's panel has scrolled to it.
-        self.made = ""
 
     def add(self, paths: Iterable[Path]) -> None:
         """Begin to make a box of each. `pump` finishes that, or says why it could not."""
@@ -49,8 +47,8 @@ class Importer:
         while self._pending and self._pending[0][1].done():
             path, work = self._pending.popleft()
             try:
-                self.made = add_box(self._session, path.stem, work.result())
-                self._session.say(f"Added {self.made}")
+                made = add_box(self._session, path.stem, work.result())
+                self._session.say(f"Added {made}")
             except (Error, OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or getattr(error, "message", error)
                 self._session.say(_printable(f"{path.name} was not added: {cause}"), "warning")

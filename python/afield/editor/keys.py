@@ -17,6 +17,7 @@ KEYS: dict[str, list[Shortcut]] = {
         Shortcut("Ctrl+R", "Drop the box's kept state and run it", "reset"),
         Shortcut("Ctrl+S", "Save every text and the live values", "save"),
         Shortcut("Ctrl+N", "New box", "new_box"),
+        Shortcut("Ctrl+I", "New box from a film, an image or another file", "add_file"),
         Shortcut("F2", "Rename the box", "rename"),
         Shortcut("Ctrl+PageDown", "Next box", "next_box"),
         Shortcut("Ctrl+PageUp", "Previous box", "previous_box"),

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from afield.editor.keys import KEYS
 from afield.editor.ui import bars, dialogs, theme
+from afield.editor.ui.browser import BrowserPanel
 from afield.editor.ui.canvas import CanvasPanel
 from afield.editor.ui.code import CodePanel
 from afield.editor.ui.commands import commands
@@ -68,7 +69,7 @@ class App:
                     ValuesPanel(ui, self._textures[2]),
                 ],
                 "inspector": [
-                    InspectorPanel(ui),
+                    InspectorPanel(ui), BrowserPanel(ui, code),
                 ],
                 "mixer": [SetPanel(ui)],
                 "presets": [],
@@ -123,6 +124,9 @@ class App:
         busy = False
         with ui.refusals():
             busy = self.workspace.pump()
+            if dropped := self.input.dropped:
+                self.input.dropped = []
+                self.workspace.importer.add(dropped)
         fronts = self.layout.in_front()
         for panel in self.layout.panels.values():
             if panel.tick(panel in fronts and not hidden):

@@ -100,6 +100,7 @@ def box_menu(ui: UiState) -> None:
     item(ui, "New Python box", "new_box")
     item(ui, "New kernel box", "new_kernel")
     item(ui, "New shader box", "new_shader")
+    item(ui, "New box from a file…", "add_file")
     imgui.separator()
     item(ui, "Rename…", "rename", enabled=some)
     item(ui, "Duplicate", "duplicate", enabled=some)

@@ -64,6 +64,7 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         "new_box": lambda: make(".py"),
         "new_kernel": lambda: make(".cl"),
         "new_shader": lambda: make(".frag"),
+        "add_file": ask(file_dialogs.AddFile),
         "rename": rename,
         "duplicate": lambda: sheet.reveal(boxes.duplicate(session, selected())),
         "delete": lambda: boxes.delete(session, selected()),

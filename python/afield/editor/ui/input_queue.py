@@ -4,9 +4,11 @@ ImGui's widgets look at one key a frame, and at keys before characters. So event
 let through in order, and however slow a frame is, fast typing comes out as it was typed.
 """
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import glfw
@@ -69,6 +71,7 @@ class InputQueue:
         self.pointer = (-1.0, -1.0)
         self.held: set[str] = set()
         self.typed = ""  # in this frame
+        self.dropped: list[Path] = []  # until the editor takes them
         self._pressed_as: dict[int, str] = {}
         self._window = window
         handle = window.handle
@@ -80,6 +83,14 @@ class InputQueue:
         glfw.set_cursor_enter_callback(handle, lambda _, inside: self._add("enter", inside))
         glfw.set_window_refresh_callback(handle, lambda _: self._add("damage", None))
         glfw.set_framebuffer_size_callback(handle, lambda *_: self._add("damage", None))
+        # The binding's own wrapper would raise for a name that is not UTF-8.
+        library: Any = glfw
+        self._on_drop = library._GLFWdropfun(self._drop)
+        library._glfw.glfwSetDropCallback(handle, self._on_drop)
+
+    def _drop(self, _: Any, count: int, paths: Any) -> None:
+        self.dropped += [Path(os.fsdecode(path)) for path in paths[:count]]
+        self._add("damage", None)
 
     def _add(self, kind: str, detail: Any) -> None:
         self.touched_at = time.monotonic()

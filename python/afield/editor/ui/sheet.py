@@ -57,6 +57,11 @@ class SheetPanel(Panel):
             if abs(first - self._first) > 0.3:
                 self._fitted, self._first = False, first
 
+    def tick(self, visible: bool) -> bool:
+        if "added" in self.session.news:
+            self.reveal(self.session.selected)
+        return False
+
     def claim(self, stroke: Stroke) -> bool:
         latching = bool(self._held) and stroke.name == "space"
         if latching:
