@@ -43,7 +43,8 @@ def test_the_source_distribution_has_every_tracked_file(tmp_path):
 
 def test_the_wheel_has_the_shipped_files_and_the_types(wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
-    shipped = run("git", "ls-files", "kernels", "shaders", "sheets", cwd=ROOT).splitlines()
+    folders = ("kernels", "shaders", "sheets", "thumbnails")
+    shipped = run("git", "ls-files", *folders, cwd=ROOT).splitlines()
     wanted = [*shipped, "py.typed", "__init__.pyi", "_engine.pyi"]
     assert [name for name in wanted if f"afield/{name}" not in names] == []
     assert {name.partition("/")[0].partition("-")[0] for name in names} == {"afield"}

@@ -63,16 +63,24 @@ def insertion(entry: Entry, line: str, column: int) -> tuple[int, str]:
         return shown.start() if shown else len(line.rstrip()), f".{entry.example}"
     if before.endswith("."):
         return column, entry.example + "." * line[column:][:1].isalpha()
-    # From inside a name, to the end of its call.
-    rest = re.match(r"\w*(\((?:[^()]|\([^()]*\))*\))?", line[column:])
-    return column + (rest.end() if rest else 0), f".{entry.example}"
+    return column if before.endswith(")") else _end_of_call(line, column), f".{entry.example}"
+
+
+def _end_of_call(line: str, column: int) -> int:
+    """Of the call whose name or brackets the column is in, or else the end of the line."""
+    depth = line[:column].count("(") - line[:column].count(")")
+    outer = depth if re.match(r"(?:[A-Za-z_]\w*)?\(", line[column:]) else depth - 1
+    for end, letter in enumerate(line[column:], column + 1):
+        depth += (letter == "(") - (letter == ")")
+        if letter == ")" and depth == outer:
+            return end
+    return len(line.rstrip())
 
 
 def _about(folder: Path) -> str:
-    """The comment that a sheet's files open with."""
+    """The whole sentences in the line of comment that a sheet's files open with."""
     files = [*folder.glob("*.toml"), *sorted(folder.glob("[!_]*.py")), *folder.glob("[!_]*.*")]
     for file in files:
-        opening = re.match(r"(?:#include.*\n+)?((?:(?:#|//) .*\n)+)", file.read_text("utf-8"))
-        if opening:
-            return " ".join(line.partition(" ")[2] for line in opening[1].splitlines())
+        if opening := re.match(r"(?:#include.*\n)?(?:#|//) (.*\.)\s", file.read_text("utf-8")):
+            return opening[1]
     return ""

@@ -39,7 +39,7 @@ class Importer:
             raise Error("one file alone is a sheet of one box: open its folder to add files")
         for path in paths:
             session.note(f"Copying {_printable(path.name)}…")
-            work = self._copier.submit(_bring, Path(os.path.abspath(path)), session.sheet.root)
+            work = self._copier.submit(bring, Path(os.path.abspath(path)), session.sheet.root)
             work.add_done_callback(lambda _: session.wake())
             self._pending.append((path, work))
 
@@ -87,7 +87,7 @@ def add_sheet(session: Session, name: str) -> str:
     return made
 
 
-def _bring(path: Path, root: Path) -> Texts:
+def bring(path: Path, root: Path) -> Texts:
     """Copy a file into the sheet, with those that it needs, and give the texts of its box."""
     if not path.exists():
         raise Error("there is no such file")

@@ -1,6 +1,7 @@
 """What each command of the menus and of keys.py does."""
 
 from collections.abc import Callable
+from pathlib import Path
 from functools import partial
 
 from afield.editor import boxes, running
@@ -34,6 +35,12 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
             f"Rename {name}", "Rename", name, lambda to: boxes.rename(session, name, to)
         )
 
+    def add_file() -> None:
+        def add(path: str) -> None:
+            workspace.importer.add([Path(path).expanduser()])
+
+        ui.dialog = dialogs.Naming("New box from a file", "Add", "", add)
+
     def step_box(step: int) -> None:
         workspace.step_box(step)
         sheet.reveal(session.selected)
@@ -64,7 +71,7 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         "new_box": lambda: make(".py"),
         "new_kernel": lambda: make(".cl"),
         "new_shader": lambda: make(".frag"),
-        "add_file": ask(file_dialogs.AddFile),
+        "add_file": add_file,
         "rename": rename,
         "duplicate": lambda: sheet.reveal(boxes.duplicate(session, selected())),
         "delete": lambda: boxes.delete(session, selected()),
