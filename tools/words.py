@@ -51,7 +51,9 @@ def _kind(name: str, signature: str, is_source: bool) -> str:
 def tables() -> str:
     rows: dict[str, list[str]] = {kind: [] for kind in _KINDS}
     for name, (signature, doc, is_source) in _engine.shippedWords().items():
-        cells = f"![](../thumbnails/words/{name}.png) | `{name}({signature})` | {' '.join(doc.split())}"
+        cells = (
+            f"![](../thumbnails/words/{name}.png) | `{name}({signature})` | {' '.join(doc.split())}"
+        )
         rows[_kind(name, signature, is_source)].append(f"| {cells} |\n")
     head = "| | Word | What it gives |\n|---|---|---|\n"
     return "".join(f"\n## {kind}\n\n{head}{''.join(own)}" for kind, own in rows.items()) + "\n"
@@ -106,7 +108,9 @@ def main() -> None:
     }
     for name, (signature, _, is_source) in _engine.shippedWords().items():
         start = "" if is_source else _RECEIVERS.get(name, "plain") + "."
-        thumbnail = eval(start + _call(name, signature, "other"), names | {"picture": _engine.picture})
+        thumbnail = eval(
+            start + _call(name, signature, "other"), names | {"picture": _engine.picture}
+        )
         over_black = pictures.solid().layer(thumbnail)
         over_black.save(ROOT / "thumbnails" / "words" / f"{name}.png", _THUMBNAIL)
 

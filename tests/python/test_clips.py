@@ -4,13 +4,13 @@ import pytest
 
 from media import number_of, numbered, write_film
 
-BOX = {"a.py": 'clip = videoFromFile("../film.mkv", controls=True)\ncanvas.show(clip)\nprint("ran")'}
+BOX = {"a.py": 'clip = videoFromFile("../a.mkv", controls=True)\ncanvas.show(clip)\nprint("ran")'}
 
 
 @pytest.fixture
 def playing(staged, tmp_path):
     """Ten frames in one second, so that at its own speed each step shows the next."""
-    write_film(tmp_path / "film.mkv", map(numbered, range(10)), "ffv1", 10, "bgr0")
+    write_film(tmp_path / "a.mkv", map(numbered, range(10)), "ffv1", 10, "bgr0")
     return lambda toml="", mode="render": staged(BOX, toml, size=(64, 32), mode=mode)
 
 

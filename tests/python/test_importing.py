@@ -28,8 +28,8 @@ TEXTS = {
     "red.cube": "LUT_3D_SIZE 2\n" + "1 0 0\n" * 8,
     "red.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="6">'
     '<rect width="8" height="6" fill="red"/></svg>',
-    "slab.obj": "mtllib my looks.mtl\nusemtl a\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1",
-    "my looks.mtl": "newmtl a\nmap_Kd -s 1 1 1 frames/red 1.png\n",
+    "slab.obj": "mtllib a b.mtl\nusemtl a\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1",
+    "a b.mtl": "newmtl a\nmap_Kd -s 1 1 1 frames/red 1.png\n",
 }
 
 
@@ -47,7 +47,7 @@ def test_each_kind_of_file_gets_a_box_that_works(staged, outside):
     shutil.copy(font_file("mono"), outside / "mono.ttf")
     show = staged({"a.py": "solid(0, 1, 1).show()"}, mode="render")
     names = ["Film 100%d.MKV", "frames", "frames/red 1.png", "mono.ttf", "tone.wav", *TEXTS]
-    for name in [it for it in names if it not in ("lib/red.glsl", "my looks.mtl")]:
+    for name in [it for it in names if it not in ("lib/red.glsl", "a b.mtl")]:
         files = {f"b{end}": text for end, text in bring(outside / name, show.root).items()}
         write_files(show.root, files)
         show.save(dict.fromkeys(["b.py", "b.frag"]) | files)
@@ -83,7 +83,13 @@ def test_nothing_is_overwritten_and_names_stay_text(tmp_path, outside):
         assert (root / named(outside / f"{stem}.png")).read_text() == str(number)
     assert named(outside / f"{odd[0]}.png") == f"media/{odd[0]}.png"
 
-    uris = ["b%20c.bin", "../sheet/media/a.png", str(root / "media" / "a.png"), "data:,", "gone.png"]
+    uris = [
+        "b%20c.bin",
+        "../sheet/media/a.png",
+        str(root / "media" / "a.png"),
+        "data:,",
+        "no.png",
+    ]
     write_files(outside, {"m.gltf": json.dumps([{"uri": it} for it in uris]), "b c.bin": "x"})
     assert file_kinds.companions(outside / "m.gltf") == [outside / "b c.bin"]
     for name, why in (("a.docx", "no box of a .docx file"), ("a.json", ".json"), ("lib", "images")):

@@ -101,7 +101,7 @@ def kind_of(path: Path) -> Kind:
     if path.is_dir():
         if images_in(path):
             return FILM
-        raise Error("a folder plays as a film, and this one has no images. File > Open opens a sheet")
+        raise Error("it has no images to play as a film. If it is a sheet, use File > Open")
     suffix = path.suffix.lower()
     kind = next((kind for kind in KINDS.values() if suffix in kind.suffixes), None)
     if kind is None or (suffix == ".json" and '"renderpass"' not in _text(path)):

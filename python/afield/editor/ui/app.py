@@ -69,7 +69,8 @@ class App:
                     ValuesPanel(ui, self._textures[2]),
                 ],
                 "inspector": [
-                    InspectorPanel(ui), BrowserPanel(ui, code),
+                    InspectorPanel(ui),
+                    BrowserPanel(ui, code),
                 ],
                 "mixer": [SetPanel(ui)],
                 "presets": [],

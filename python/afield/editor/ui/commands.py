@@ -1,8 +1,8 @@
 """What each command of the menus and of keys.py does."""
 
 from collections.abc import Callable
-from pathlib import Path
 from functools import partial
+from pathlib import Path
 
 from afield.editor import boxes, running
 from afield.editor.ui import dialogs, file_dialogs
