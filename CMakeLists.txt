@@ -5,6 +5,7 @@ option(AFIELD_PYTHON "Build the Python extension" ON)
 option(AFIELD_TESTS "Build the engine's tests, examples and benchmarks" OFF)
 option(AFIELD_UNITY "Compile each folder as one unit: quicker from scratch, slower after an edit" ON)
 option(AFIELD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(AFIELD_LICENSES "" CACHE PATH "A folder of the licences of the libraries that a package bundles")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -36,19 +37,27 @@ function(compile_by_folder target)
 endfunction()
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
-find_package(OpenCL REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(glfw3 3.3 REQUIRED)
 find_package(glm REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
-find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED) # the loader is opened at run time
+# These three are opened at run time, so only their headers are needed.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(EGL_INCLUDE_DIR EGL/egl.h REQUIRED)
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 find_path(CLIPPER_INCLUDE_DIR polyclipping/clipper.hpp REQUIRED)
-find_library(CLIPPER_LIBRARY polyclipping REQUIRED)
 find_path(FRIBIDI_INCLUDE_DIR fribidi/fribidi.h REQUIRED)
 find_library(FRIBIDI_LIBRARY fribidi REQUIRED)
+
+# The packages build Clipper from its source, which `fetch_sources` puts beside its header.
+if(EXISTS ${CLIPPER_INCLUDE_DIR}/polyclipping/clipper.cpp)
+  add_library(clipper STATIC ${CLIPPER_INCLUDE_DIR}/polyclipping/clipper.cpp)
+  set(CLIPPER_LIBRARY clipper)
+else()
+  find_library(CLIPPER_LIBRARY polyclipping REQUIRED)
+endif()
 
 set(glad_dir ${CMAKE_BINARY_DIR}/glad)
 set(gl_extensions
@@ -67,15 +76,16 @@ list(FILTER engine_sources EXCLUDE REGEX "/engine/bindings/")
 add_library(afield_engine STATIC ${engine_sources})
 compile_by_folder(afield_engine)
 target_include_directories(afield_engine PUBLIC engine)
+target_include_directories(afield_engine SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
 target_include_directories(afield_engine SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
-                           ${KISSFFT_INCLUDE_DIR})
+                           ${KISSFFT_INCLUDE_DIR} ${EGL_INCLUDE_DIR})
 target_include_directories(afield_engine SYSTEM PRIVATE ${CLIPPER_INCLUDE_DIR} ${FRIBIDI_INCLUDE_DIR})
 target_link_libraries(afield_engine PRIVATE ${CLIPPER_LIBRARY} ${FRIBIDI_LIBRARY})
 target_compile_definitions(afield_engine PUBLIC CL_TARGET_OPENCL_VERSION=300
                            CL_USE_DEPRECATED_OPENCL_1_2_APIS GLFW_INCLUDE_NONE EGL_NO_X11)
 target_compile_options(afield_engine PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
-target_link_libraries(afield_engine PUBLIC glad OpenCL::OpenCL OpenGL::EGL glfw glm::glm fmt::fmt
-                      Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(afield_engine PUBLIC glad glfw glm::glm fmt::fmt Threads::Threads
+                      ${CMAKE_DL_LIBS})
 
 if(AFIELD_PYTHON)
   execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
@@ -94,6 +104,9 @@ if(AFIELD_PYTHON)
   install(FILES ${CMAKE_BINARY_DIR}/_engine.pyi DESTINATION afield)
   install(DIRECTORY kernels shaders sheets thumbnails DESTINATION afield
           PATTERN __pycache__ EXCLUDE)
+  if(AFIELD_LICENSES)
+    install(DIRECTORY ${AFIELD_LICENSES}/ DESTINATION afield/licenses)
+  endif()
 endif()
 
 if(AFIELD_TESTS)

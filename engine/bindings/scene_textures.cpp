@@ -186,7 +186,7 @@ void bindTextures(py::module_& module) {
     return py::dict("vendor"_a = device.vendor, "renderer"_a = device.renderer,
                     "version"_a = device.version, "software"_a = device.software,
                     "maxSize"_a = device.maxSize,
-                    "api"_a = gl::mainWindow() != nullptr ? "GLX" : "EGL");
+                    "api"_a = gl::context().native().api == window::Api::Egl ? "EGL" : "GLX");
   });
   module.def("glObjectCounts", [] {
     using gl::Kind;

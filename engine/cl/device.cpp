@@ -98,6 +98,8 @@ Machine& machine() {
   static Machine* const found = [] {
     platform::setEnvironmentDefault("POCL_WORK_GROUP_SPECIALIZATION", "0");
     auto* made = new Machine;
+    if (platform::loadFunction(platform::Library::OpenCl, "clGetPlatformIDs") == nullptr)
+      return made;
     cl_uint count = 0;
     if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) return made;
     std::vector<cl_platform_id> ids(count);

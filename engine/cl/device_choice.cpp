@@ -10,6 +10,7 @@
 #include "cl/trial.h"
 #include "core/error.h"
 #include "core/messages.h"
+#include "platform/process.h"
 
 namespace afield::cl {
 namespace {
@@ -61,9 +62,8 @@ std::string listed(const Device& device) {
 
 std::vector<const Device*> rankedDevices(const std::string& wanted) {
   if (devices().empty()) {
-    throw Error(
-        "there is no OpenCL device. Install a driver: pocl-opencl-icd runs on any CPU. "
-        "`afield doctor` says what is missing");
+    throw Error(fmt::format("there is no OpenCL device, and kernels need one. {}",
+                            platform::openClAdvice()));
   }
   std::vector<const Device*> found;
   std::string list;

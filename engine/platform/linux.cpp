@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +30,14 @@
 #include "platform/process.h"
 
 namespace afield::platform {
+namespace {
+
+/// glibc has gettid only from 2.30, and the wheel is for 2.28.
+pid_t threadId() {
+  return static_cast<pid_t>(syscall(SYS_gettid));
+}
+
+}  // namespace
 
 // Memory
 
@@ -149,7 +158,7 @@ void onSignal(int signal, siginfo_t* details, void* /*context*/) {
   } else {
     alarm(3);  // ends the process if the handler is stuck in a driver
     const bool byHardware = details->si_code > 0;
-    handler({.inDriver = byHardware && gettid() != mainThread,
+    handler({.inDriver = byHardware && threadId() != mainThread,
              .address = byHardware ? reinterpret_cast<uintptr_t>(details->si_addr) : 0});
   }
   sigaction(signal, &earlierActions[signal], nullptr);
@@ -167,7 +176,7 @@ void installHandlers(bool first) {
 }  // namespace
 
 void catchFaults(FaultHandler handler) {
-  mainThread = gettid();
+  mainThread = threadId();
   installHandlers(faultHandler.exchange(handler) == nullptr);
 }
 
@@ -192,8 +201,31 @@ bool moveAll(size_t size, Move move) {
 }
 
 const char* fileOf(Library library) {
-  constexpr std::array kFiles = {"libvulkan.so.1", "libX11.so.6", "libEGL.so.1", "libGLX.so.0"};
+  constexpr std::array kFiles = {"libvulkan.so.1", "libX11.so.6", "libEGL.so.1", "libGLX.so.0",
+                                 "libOpenCL.so.1"};
   return kFiles.at(static_cast<size_t>(library));
+}
+
+/// The commands that install a loader and a driver for the CPU.
+struct PackageManager {
+  const char* program;
+  const char* openCl;
+  const char* openGl;
+};
+
+std::string driverAdvice(const char* PackageManager::*command) {
+  constexpr std::array<PackageManager, 3> kManagers = {{
+      {"/usr/bin/apt", "sudo apt install pocl-opencl-icd ocl-icd-libopencl1",
+       "sudo apt install libegl1 libgl1 libgl1-mesa-dri"},
+      {"/usr/bin/dnf", "sudo dnf install pocl ocl-icd",
+       "sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers"},
+      {"/usr/bin/pacman", "sudo pacman -S pocl ocl-icd", "sudo pacman -S mesa"},
+  }};
+  const std::string start = "Install your GPU's driver, or one for the CPU: ";
+  for (const PackageManager& manager : kManagers) {
+    if (access(manager.program, X_OK) == 0) return start + manager.*command;
+  }
+  return start + (command == &PackageManager::openCl ? "PoCL, with the ICD loader" : "Mesa");
 }
 
 }  // namespace
@@ -289,6 +321,16 @@ void exposeLibrary(Library library) {
   dlopen(fileOf(library), RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD);
 }
 
+const char* openClAdvice() {
+  static const std::string advice = driverAdvice(&PackageManager::openCl);
+  return advice.c_str();
+}
+
+const char* openGlAdvice() {
+  static const std::string advice = driverAdvice(&PackageManager::openGl);
+  return advice.c_str();
+}
+
 // Files
 
 std::string userCacheFolder() {
@@ -301,7 +343,7 @@ std::string userCacheFolder() {
 bool writeAtomically(const std::string& path, std::string_view bytes) {
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
-  const std::string draft = path + "." + std::to_string(gettid()) + ".part";
+  const std::string draft = path + "." + std::to_string(threadId()) + ".part";
   std::ofstream file(draft, std::ios::binary);
   file << bytes;
   file.close();

@@ -55,7 +55,7 @@ Channel joinParent();
 void setEnvironmentDefault(const char* name, const char* value);
 
 /// The libraries that afield looks for while it runs.
-enum class Library : uint8_t { Vulkan, X11, Egl, Glx };
+enum class Library : uint8_t { Vulkan, X11, Egl, Glx, OpenCl };
 
 /// Null if the library or the function is missing. The library stays loaded for good, since
 /// drivers do not survive being unloaded beside a live GL context.
@@ -63,5 +63,9 @@ void* loadFunction(Library library, const char* name);
 /// Lets every other library find the functions of one that is loaded. Python loads an extension,
 /// and so all that it is linked with, out of their sight.
 void exposeLibrary(Library library);
+
+/// A sentence that says how to get a driver on this system, for OpenCL and for OpenGL.
+const char* openClAdvice();
+const char* openGlAdvice();
 
 }  // namespace afield::platform

@@ -9,7 +9,17 @@
 #include <vector>
 
 #include "core/error.h"
+#include "platform/forward.h"
 #include "window/context.h"
+
+AFIELD_FORWARD(Egl, eglBindAPI, 1)
+AFIELD_FORWARD(Egl, eglCreateContext, 4)
+AFIELD_FORWARD(Egl, eglDestroyContext, 2)
+AFIELD_FORWARD(Egl, eglGetPlatformDisplay, 3)
+AFIELD_FORWARD(Egl, eglGetProcAddress, 1)
+AFIELD_FORWARD(Egl, eglInitialize, 3)
+AFIELD_FORWARD(Egl, eglMakeCurrent, 4)
+AFIELD_FORWARD(Egl, eglTerminate, 1)
 
 namespace afield::window {
 namespace {
@@ -66,6 +76,7 @@ bool isSoftware(EGLDeviceEXT device) {
 
 /// Hardware first, unless Mesa's own switch asks for software.
 std::vector<EGLDeviceEXT> eglDevices() {
+  if (platform::loadFunction(platform::Library::Egl, "eglGetProcAddress") == nullptr) return {};
   const auto list =
       reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
   std::vector<EGLDeviceEXT> devices(32);
@@ -108,9 +119,7 @@ std::unique_ptr<Context> makeHeadlessContext() {
     if (auto context = contextOn(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr)))
       return context;
   }
-  throw Error(
-      "no EGL device offers OpenGL 4.5: install your GPU's driver, or Mesa's software renderer "
-      "(on Debian, libegl-mesa0 and libgl1-mesa-dri)");
+  throw Error(std::string("no EGL device offers OpenGL 4.5. ") + platform::openGlAdvice());
 }
 
 }  // namespace afield::window

@@ -10,12 +10,7 @@
 
 #include "core/error.h"
 #include "core/host.h"
-#include "platform/process.h"
-
-// glfw3native.h would bring in X11's and GLX's headers, whose macros clash with ordinary names.
-extern "C" void* glfwGetX11Display();
-extern "C" unsigned long glfwGetX11Window(GLFWwindow* window);
-extern "C" void* glfwGetGLXContext(GLFWwindow* window);
+#include "window/system.h"
 
 namespace afield::window {
 namespace {
@@ -36,16 +31,6 @@ void needDisplay() {
       fmt::format("cannot open a window ({}): set DISPLAY, or run headless", lastGlfwError()));
 }
 
-/// Brings the window to the top, which with no window manager nothing else would. GLFW's own way
-/// would also take the keyboard's focus.
-void raiseWindow(GLFWwindow* window) {
-  using Raise = int (*)(void*, unsigned long);
-  static const auto raise =
-      reinterpret_cast<Raise>(platform::loadFunction(platform::Library::X11, "XRaiseWindow"));
-  void* display = glfwGetX11Display();  // null on Wayland
-  if (display != nullptr && raise != nullptr) raise(display, glfwGetX11Window(window));
-}
-
 std::span<GLFWmonitor*> glfwMonitors() {
   int count = 0;
   GLFWmonitor** first = glfwGetMonitors(&count);
@@ -55,7 +40,7 @@ std::span<GLFWmonitor*> glfwMonitors() {
 }  // namespace
 
 bool hasDisplay() {
-  return glfwInit() == GLFW_TRUE;
+  return startGlfw();
 }
 
 std::vector<std::string> monitors() {
@@ -93,8 +78,7 @@ Window::Window(const Window* sharing) {
   // The show stays up while the performer types elsewhere, and a restart does not take the keys.
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);
-  glfwWindowHintString(GLFW_X11_CLASS_NAME, "afield");
-  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "afield-canvas");
+  hintForSystem();
   handle_ = glfwCreateWindow(64, 64, "afield", nullptr, sharing ? sharing->handle_ : nullptr);
   if (handle_ == nullptr) {
     throw Error(fmt::format("cannot open a window with OpenGL 4.5: {}", lastGlfwError()));
@@ -119,7 +103,7 @@ std::unique_ptr<Context> Window::share() {
 }
 
 Native Window::native() const {
-  return {Api::Glx, glfwGetX11Display(), glfwGetGLXContext(handle_)};
+  return nativeOf(handle_);
 }
 
 Context::Loader Window::loader() const {

@@ -5,12 +5,16 @@ from typing import Annotated
 import typer
 
 from afield.cli.options import Device, Seed, Set, Timeout, run_options
-from afield.platform import devices
+from afield.platform import devices, opencl
 from afield.sheet import Sheet, copy_demo
+from afield.sheet.gallery import TRACED_DEMO
 
 
 def demo(
-    name: Annotated[str, typer.Argument(metavar="[NAME]", help="A gallery sheet.")] = "julia",
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="A gallery sheet, or else the Julia set."),
+    ] = None,
     set_: Set = None,
     seed: Seed = None,
     timeout: Timeout = None,
@@ -18,6 +22,10 @@ def demo(
 ) -> None:
     """Open your own copy of a gallery sheet in the editor. With no display, render it."""
     options = run_options(set_, seed, timeout, device)
+    if name is None:
+        name = "julia" if opencl.has_device() else TRACED_DEMO
+        if name == TRACED_DEMO:
+            print("There is no OpenCL device, so a shader traces the set. afield doctor says more")
     folder = copy_demo(name)
     print(f"Your copy of the sheet is in {folder}", flush=True)
     if devices.has_display():

@@ -15,7 +15,7 @@ def new(
         str | None, typer.Option("--from", metavar="NAME", help="Copy this gallery sheet.")
     ] = None,
 ) -> None:
-    """Make a sheet: one kernel that draws a picture, or a copy of a gallery sheet."""
+    """Make a sheet: one kernel or shader that draws a picture, or a copy of a gallery sheet."""
     create(folder, from_)
     names = ", ".join(sorted(path.name for path in folder.glob("[!.]*")))
     quoted = child_process.typed([str(folder)])

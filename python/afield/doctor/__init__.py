@@ -76,21 +76,21 @@ def _cures(diagnosis: Diagnosis) -> list[str]:
         )
     elif not found:
         cures.append(
-            "Install your GPU's OpenCL driver, or one for the CPU: apt install pocl-opencl-icd"
+            "Shaders and chains need no OpenCL. For kernels, install your GPU's OpenCL driver, "
+            f"or one for the CPU: {devices.ADVICE['opencl']}"
         )
     if diagnosis.opengl.renderer is None:
         cures.append(
-            "Install your GPU's OpenGL driver, or one for the CPU: "
-            "apt install libgl1-mesa-dri libegl-mesa0 libglx-mesa0"
+            f"Install your GPU's OpenGL driver, or one for the CPU: {devices.ADVICE['opengl']}"
         )
     if "libvulkan1" in (diagnosis.interop.refused or {}).get("external-memory", ""):
-        cures.append("To keep the pixels on the GPU: apt install libvulkan1")
+        cures.append(f"To keep the pixels on the GPU: {devices.ADVICE['vulkan']}")
     if not diagnosis.opengl.monitors:
         named = os.environ.get("DISPLAY")
         cure = f"mend DISPLAY, since nothing answers at {named}" if named else "set DISPLAY"
         cures.append(f"With no display, use afield render or play --headless, or {cure}")
     if not shutil.which("oclgrind"):
-        cures.append("For afield check: apt install oclgrind")
+        cures.append(f"For afield check: {devices.ADVICE['oclgrind']}")
     if missing := [extra for extra, there in diagnosis.extras.items() if not there]:
         cures.append(f'For the other extras: pip install "afield[{",".join(missing)}]"')
     return cures

@@ -49,8 +49,8 @@ def main() -> None:
         shown = _engine.hasDisplay()
         configure("hidden" if shown else "headless", (16, 16))
         opengl.monitors = _engine.monitors() if shown else []
-        opengl.context = "GLX" if shown else "EGL"
         driver = _engine.glDevice()
+        opengl.context = driver["api"]
         opengl.renderer, opengl.version = driver["renderer"], driver["version"]
     with step(opencl := found.opencl):
         for index, device in enumerate(_engine.OpenCLSystem.getDevices()):

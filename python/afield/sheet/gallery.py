@@ -6,11 +6,15 @@ from pathlib import Path
 
 from afield._paths import PACKAGE, SHIPPED
 from afield.errors import Error
+from afield.platform import opencl
 from afield.sheet.folder import SETTINGS_FILE
 from afield.sheet.schema import suggestion
 from afield.sheet.settings import parse_settings
 
 _STARTER = PACKAGE / "sheet" / "starter"
+#: The starter and the first demo again, as shaders, for a machine with no OpenCL.
+_WITHOUT_OPENCL = PACKAGE / "sheet" / "without_opencl"
+TRACED_DEMO = "julia-traced"
 # Pyright, and the editors built on it, add what this file names to Python's own builtins.
 _BUILTINS = """# Tells an editor the names that a box has without imports.
 from afield import *
@@ -26,6 +30,8 @@ def gallery() -> dict[str, Path]:
 
 
 def _shipped(name: str) -> Path:
+    if name == TRACED_DEMO:
+        return _WITHOUT_OPENCL / name
     sheets = gallery()
     if name not in sheets:
         hint = suggestion(name, sheets) or "."
@@ -34,8 +40,14 @@ def _shipped(name: str) -> Path:
 
 
 def create(folder: Path, from_: str | None = None) -> Path:
-    """Make a sheet in a new or empty folder, as a copy of the starter or of a gallery sheet."""
-    source = _STARTER if from_ is None else _shipped(from_)
+    """Make a sheet in a new or empty folder, as a copy of the starter or of a gallery sheet.
+
+    The starter is a kernel, or the same picture as a shader if there is no OpenCL device.
+    """
+    if from_ is not None:
+        source = _shipped(from_)
+    else:
+        source = _STARTER if opencl.has_device() else _WITHOUT_OPENCL / "starter"
     try:
         if folder.exists() and not all(name.startswith(".") for name in os.listdir(folder)):
             raise Error("the folder is not empty: a new sheet needs one of its own", str(folder))

@@ -4,10 +4,12 @@ import ctypes
 import sys
 from typing import Any
 
-import glfw
-
-from afield.platform import child_process
+from afield.platform import child_process, devices
 from afield.protocol.preview import Preview
+
+devices.choose_glfw()
+
+import glfw  # noqa: E402
 
 _STILL = (1280, 720)
 _POLL_SECONDS = 0.2
@@ -50,6 +52,7 @@ def _open(index: int) -> Any:
     glfw.window_hint(glfw.REFRESH_RATE, mode.refresh_rate)
     glfw.window_hint_string(glfw.X11_CLASS_NAME, "afield")
     glfw.window_hint_string(glfw.X11_INSTANCE_NAME, "afield-backdrop")
+    glfw.window_hint_string(glfw.WAYLAND_APP_ID, "afield-backdrop")
     window = glfw.create_window(*mode.size, "Backdrop", monitors[index], None)
     if not window:
         sys.exit(1)

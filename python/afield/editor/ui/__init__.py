@@ -1,4 +1,8 @@
 """The editor's window, drawn with Dear ImGui."""
 
-# Before any `import glfw`, which must load the library that imgui-bundle brings, and no second one.
-import imgui_bundle  # noqa: F401
+from afield.platform import devices
+
+devices.choose_glfw()
+
+# Before any `import glfw`, which loads the library that imgui-bundle brings unless one was chosen.
+import imgui_bundle  # noqa: E402, F401

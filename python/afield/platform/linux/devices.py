@@ -2,18 +2,48 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
+OPENCL_LIBRARY = "libOpenCL.so.1"
 NVIDIA_OPENCL = "libnvidia-opencl.so.1"
 #: FFmpeg's name for the system's cameras, and the option that asks one for compressed pictures.
 CAMERA_FORMAT = "v4l2"
 CAMERA_CODEC_OPTION = "input_format"
 _MIDI_SEQUENCER = Path("/dev/snd/seq")
+#: How to get each thing that may be missing.
+ADVICE = {
+    "opencl": "apt install pocl-opencl-icd ocl-icd-libopencl1",
+    "opengl": "apt install libegl1 libgl1 libgl1-mesa-dri",
+    "vulkan": "apt install libvulkan1",
+    "oclgrind": "apt install oclgrind",
+}
 
 
 def has_display() -> bool:
     """Whether a display is named. It may still not answer."""
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def choose_glfw() -> None:
+    """Have a later `import glfw` load a GLFW for Wayland, if a compositor is there to answer.
+
+    imgui-bundle's own, which it would load otherwise, has only X11.
+    """
+    import importlib.util
+    import socket
+
+    name, package = os.environ.get("WAYLAND_DISPLAY"), importlib.util.find_spec("glfw")
+    if not name or not package or not package.origin:
+        return
+    with socket.socket(socket.AF_UNIX) as trial:
+        if trial.connect_ex(os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), name)):
+            return
+    # PyPI's package has a library for each window system, and conda has one for both.
+    pypi = Path(package.origin).with_name("wayland") / "libglfw.so"
+    for library in (pypi, Path(sys.prefix, "lib", "libglfw.so.3")):
+        if library.exists():
+            os.environ.setdefault("PYGLFW_LIBRARY", str(library))
 
 
 def has_nvidia_opencl() -> bool:
