@@ -1,4 +1,4 @@
-"""Writes what comes from the words' GLSL files: the tables of docs/words.md, their thumbnails, the
+"""Writes what comes from the words' GLSL files: their page of the reference, their thumbnails, the
 browser's list of them, and the stub of afield.pictures. Run it after changing shaders/pictures/,
 and look at the thumbnails.
 """
@@ -12,7 +12,14 @@ from afield import _engine, getOffscreenCanvas, pictures
 ROOT = Path(__file__).resolve().parents[1]
 _THUMBNAIL = (128, 72)
 _KINDS = ("Sources", "Geometry", "Colour", "Two pictures", "Neighbours")
-_TABLES = re.compile(r"(?<=<!-- tools/words.py writes from here -->\n).*(?=<!-- to here -->)", re.S)
+_OPENING = """<!-- tools/words.py writes this page. -->
+# Words
+
+A source begins a [chain](../pictures/chains.md), and any other word is called on a picture. Any
+number can be a picture or a function instead. A `speed` or `sync` is a rate, for each second of
+`_time`. [`text`](scene.md#text), [`glsl`](scene.md#glsl), and a [picture's](scene.md#picture)
+`through`, `lut`, `delay` and `accumulate` are words too.
+"""
 
 #: What a thumbnail gives a word whose defaults would show little. `other` is a second picture.
 _ARGUMENTS = {
@@ -51,12 +58,11 @@ def _kind(name: str, signature: str, is_source: bool) -> str:
 def tables() -> str:
     rows: dict[str, list[str]] = {kind: [] for kind in _KINDS}
     for name, (signature, doc, is_source) in _engine.shippedWords().items():
-        cells = (
-            f"![](../thumbnails/words/{name}.png) | `{name}({signature})` | {' '.join(doc.split())}"
-        )
+        image = f"![](../../thumbnails/words/{name}.png)"
+        cells = f"{image} | `{name}({signature})` | {' '.join(doc.split())}"
         rows[_kind(name, signature, is_source)].append(f"| {cells} |\n")
     head = "| | Word | What it gives |\n|---|---|---|\n"
-    return "".join(f"\n## {kind}\n\n{head}{''.join(own)}" for kind, own in rows.items()) + "\n"
+    return "".join(f"\n## {kind}\n\n{head}{''.join(own)}" for kind, own in rows.items())
 
 
 def _call(name: str, signature: str, other: str) -> str:
@@ -90,9 +96,8 @@ def stub() -> str:
 
 def written() -> dict[Path, str]:
     """Each file, with the text that it should have."""
-    page = ROOT / "docs" / "words.md"
     return {
-        page: _TABLES.sub(lambda _: tables(), page.read_text(encoding="utf-8")),
+        ROOT / "docs" / "reference" / "words.md": _OPENING + tables(),
         ROOT / "python" / "afield" / "pictures.pyi": stub(),
         ROOT / "thumbnails" / "words.json": catalogue(),
     }

@@ -256,7 +256,11 @@ void bindOtherSteps(py::classh<Picture>& type) {
           [](const PicturePtr& self, py::handle frames) {
             return picture::delayed(self, argumentFrom(frames, {"frames"}, "delay"));
           },
-          "frames"_a = 1, "The picture as it was this many frames ago.")
+          "frames"_a = 1, R"doc(
+The picture as it was this many frames ago.
+
+It is transparent until then. At most 600 frames, and 4 GiB. `frames` cannot be a picture.
+)doc")
       .def(
           "accumulate", [](const PicturePtr& self) { return picture::accumulated(self); },
           "The mean of the picture over its samples since the sheet last changed.")
@@ -268,7 +272,12 @@ void bindOtherSteps(py::classh<Picture>& type) {
                 .cast<PicturePtr>();
           },
           "filter"_a, py::pos_only(),
-          "The picture after a kernel, a shader or an effect, or a file of one.")
+          R"doc(
+The picture after a kernel, a shader or an effect, or a file of one.
+
+It goes to the first image that no value or annotation fills. A value can be a function. A file's
+parameters are `box.file.name`.
+)doc")
       .def(
           "lut",
           [](py::handle self, py::handle path, py::handle amount) {
@@ -277,7 +286,7 @@ void bindOtherSteps(py::classh<Picture>& type) {
                 .cast<PicturePtr>();
           },
           "path"_a, "amount"_a = 1,
-          "Grade its colours by a .cube file, or an image of a Hald CLUT.")
+          "Grade its colours by a 3D .cube file of up to 128 a side, or an image of a Hald CLUT.")
       .def("at", &bindings::colorsAt, "points"_a,
            "Its colours at an (N, 2) array of positions, as float32 (N, 4).")
       .def("_filtered",
@@ -338,8 +347,12 @@ void bindChains(py::module_& module) {
       },
       "The function for a source of this name, or None.");
   module.def("glsl", &applyExpression, "expression"_a, py::pos_only(),
-             "A picture from a GLSL expression of `uv`. Each value is numbers, a function, or a "
-             "picture, which is read as name(uv).");
+             R"doc(
+A picture from a GLSL expression of `uv`. Each value is numbers, a function, or a picture, which is
+read as name(uv).
+
+It gives a `float`, `vec3` or `vec4`, and can use `_time`, `_aspect` and the shader library.
+)doc");
   picture::setNamer([](const std::string& name) {
     const py::object find = py::module_::import("afield.media.by_name").attr("named");
     return pictureFrom(callForEngine(py::cpp_function([&] { return find(name); })),

@@ -148,18 +148,43 @@ void bindSystemClass(py::classh<System>& system) {
           "device"_a = none, "Another queue, on one of the context's devices.")
       .def("makeKernel", &makeKernel, "source"_a, "entry"_a = none, "options"_a = "", py::kw_only(),
            "name"_a = none,
-           "Build a kernel from text or a Path. `name` sets its parameters apart from others'.")
+           R"doc(
+Build a kernel from text or a Path. `name` sets its parameters apart from others'.
+
+With no `entry`, it is the kernel called `name`, or `main_kernel`, or the only one. `options` is a
+string or a list, such as "-D N=4". `AFIELD_CPU` or `AFIELD_GPU` is defined as 1. afield resolves
+includes itself, so `-I` has no effect. A source may have 4 MiB, and with its includes 16 MiB,
+1,000,000 lines, and 2,000 includes, 64 deep.
+)doc")
       .def("addProgram", &addProgram, "source"_a, "name"_a = "", "options"_a = "",
            "Build a source, or a list of them together.")
-      .def("getProgram", &System::program, "name"_a, "The program last added under this name.")
+      .def("getProgram", &System::program, "name"_a, R"doc(
+The program last added under this name.
+
+The name goes when its box runs again.
+)doc")
       .def("makeMemory", &makeMemory, "data"_a, "dtype"_a = none,
-           "A buffer: this many zero bytes, or a copy of an array.")
+           R"doc(
+A buffer: this many zero bytes, or a copy of an array.
+
+An array keeps its dtype unless you give one, and a list becomes float32 or int32. A dtype is
+anything that NumPy takes, but an OpenCL name means what it does in a kernel: "float" and "int" have
+4 bytes, and "float4" gives rows of four. "int8" and "float16" are NumPy's.
+
+An allocation is refused, with the sizes, if it is empty or over `device.maxAllocation`. In the
+host's memory it is also refused if it would leave under 128 MiB of the machine's free memory, of a
+cgroup's cap or of the process's limit. So a size with too many zeros cannot make the machine swap.
+)doc")
       .def(
           "makeUserEvent",
           [](const System& it) { return std::make_unique<cl::UserEvent>(it.context()->get()); },
-          "An event that holds commands back until its complete().")
+          "An event that holds commands back until its complete(), or until it is dropped.")
       .def("enqueue", &enqueue, "kernel"_a, "queue"_a = none, py::kw_only(), "after"_a = none,
-           "Launch a kernel at its globalWorkSize and localWorkSize.")
+           R"doc(
+Launch a kernel at its globalWorkSize and localWorkSize.
+
+By default that is 128 groups of 128, which suits a grid-stride loop.
+)doc")
       .def(
           "then",
           [](const System& it, py::handle function) {
@@ -222,7 +247,19 @@ void bindForStage(py::module_& module) {
 
 void bindCl(py::module_& module) {
   py::classh<System> system(module, "OpenCLSystem",
-                            "An OpenCL context. Calling the class gives the process's default.");
+                            R"doc(
+An OpenCL context. Calling the class gives the process's default.
+
+A box has it as `cl`. It needs no display and no OpenGL, and ignores Field's
+`canvas.getPostQueue()`. Only the default context shares with the canvas, and mixing the objects of
+two is an ArgumentError. Use it and its objects from one thread. Shared virtual memory, pipes,
+device-side queues, SPIR-V, and 1D or array images are not offered.
+
+Every command but `run` takes `queue=`, and `after=`: an event or a list of them. Each returns an
+event unless it returns data. Queues run in order. Commands on different queues that share a buffer
+keep the order of your calls, unless both only read it. An object stays valid while anything refers
+to it, a kernel's argument or a queued command included.
+)doc");
   bindClDevices(module);
   bindClMemory(module);
   bindClImages(module);

@@ -21,7 +21,11 @@ constexpr std::array kStatuses = {"complete", "running", "submitted", "queued", 
 
 void bindHardware(py::module_& module) {
   Permanent<Platform> platform(module, "Platform", "One OpenCL driver.");
-  Permanent<Device>(module, "Device", "An OpenCL device. Sizes of memory are in bytes.")
+  Permanent<Device>(module, "Device", R"doc(
+An OpenCL device. Sizes of memory are in bytes.
+
+`kind` is "cpu", "gpu" or "accelerator". `glSharing` is as the driver advertises it.
+)doc")
       .def_readonly("index", &Device::index)
       .def_readonly("name", &Device::name)
       .def_readonly("vendor", &Device::vendor)
@@ -59,7 +63,13 @@ void bindHardware(py::module_& module) {
 }
 
 void bindEvents(py::module_& module) {
-  py::class_<Event>(module, "Event", "A queued command.")
+  py::class_<Event>(module, "Event", R"doc(
+A queued command.
+
+A callback never runs on a driver's thread. It runs between frames, or inside `finish()` or
+`wait()`, as the box that gave it, and is dropped if that box has run again meanwhile. In a script,
+each `canvas.draw()` is a frame. `times` has `queued`, `submitted`, `started` and `ended`.
+)doc")
       .def_property_readonly(
           "status", [](const Event& it) { return kStatuses.at(static_cast<size_t>(it.status())); },
           "queued, submitted, running, complete or failed.")

@@ -109,7 +109,14 @@ void bindClImages(py::module_& module) {
   const auto origin = "origin"_a = py::none();
   const auto size = "size"_a = py::none();
   const py::kw_only named;
-  py::classh<Image, cl::Allocation>(module, "Image", "An image on the device. Row 0 is the bottom.")
+  py::classh<Image, cl::Allocation>(module, "Image", R"doc(
+An image on the device. Row 0 is the bottom.
+
+An array of pixels is (height, width, channels), with the depth in front for a volume and no last
+axis for one channel. Its dtype is the stored one, but any float will do for a float format.
+`origin` and `size` have x first, and default to the whole image. `copyFrom` takes an image or a
+texture of the same format, or packed pixels in a buffer, where `sourceOrigin` is a byte offset.
+)doc")
       .def_property_readonly("width", &Image::width)
       .def_property_readonly("height", &Image::height)
       .def_property_readonly("depth", &Image::depth)
@@ -134,7 +141,14 @@ void bindClImages(py::module_& module) {
   boundClass<cl::System>()
       .def("makeImage", &makeImage, "width"_a, "height"_a, "depth"_a = py::none(), named,
            "format"_a = "rgba8ui", "data"_a = py::none(),
-           "An image, zeroed or filled. With a depth it has three dimensions.")
+           R"doc(
+An image, zeroed or filled. With a depth it has three dimensions.
+
+It is for kernels only: one that is also drawn is a texture. A format is channels (r, rg, rgba, a,
+ra, bgra, argb, luminance or intensity), then bits and a kind: 8 or 16 (0 to 1), 8snorm or 16snorm
+(-1 to 1), 16f or 32f, for `read_imagef`; 8ui, 16ui or 32ui, for `read_imageui`; 8i, 16i or 32i, for
+`read_imagei`. A kernel that uses the wrong kind of call gets a warning at its first launch.
+)doc")
       .def(
           "imageFormats",
           [](const cl::System& it, int dimensions) {
@@ -151,7 +165,12 @@ void bindClImages(py::module_& module) {
             return std::make_shared<cl::Sampler>(it.context(), filter, wrap, normalized);
           },
           "filter"_a = "nearest", "wrap"_a = "clamp", "normalized"_a = false,
-          "A value for a sampler_t argument.");
+          R"doc(
+A value for a sampler_t argument.
+
+`filter` can be "linear". `wrap` can be "border" or "none", and with normalized coordinates "repeat"
+or "mirror".
+)doc");
 }
 
 }  // namespace afield::bindings

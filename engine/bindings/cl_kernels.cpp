@@ -74,7 +74,35 @@ void setArgument(Kernel& kernel, py::handle key, py::handle value) {
 }
 
 void bindClKernels(py::module_& module) {
-  py::classh<Kernel> kernel(module, "Kernel", "A kernel and the values of its arguments.");
+  py::classh<Kernel> kernel(module, "Kernel", R"doc(
+A kernel and the values of its arguments.
+
+Set one as `kernel[0]`, `kernel["gain"]` or `kernel.gain`, or by a call. It keeps its value until it
+is set again. The signature, with typedefs resolved, decides what each takes:
+
+- `char` to `ulong`, or an enum: any whole number that the type holds, such as 7, 7.0 or True.
+- `half`, `float`, `double`: any number within the type's range, an infinity or a NaN.
+- A vector: that many numbers. A `float2` also takes a complex number, and a `char16` that many
+  bytes.
+- A struct: a dict or a tuple of its members, a NumPy record, or bytes of its size. A union, or a
+  struct whose members depend on the preprocessor or include a union, is checked by its size alone,
+  and takes the last two.
+- `global T*`, `constant T*`: a buffer, a mesh's `buffer(id)`, or an array or a list, which is
+  copied to a new buffer that `kernel[i]` gives.
+- `local T*`: the bytes to set aside for each work-group.
+- `image2d_t`, `image3d_t`: an image, a texture or a frame buffer. One that is only read takes any
+  picture.
+- `sampler_t`: `cl.makeSampler()`.
+
+A buffer remembers the dtype of the array that filled it, and a kernel that would misread it is
+refused. Integers of one size pass for each other, bytes pass for any integer, and `void*`, `char*`
+and `uchar*` take anything. `memory.dtype = None` switches the check off. An (N, 3) array given
+straight to a `float3*` is padded to 16 bytes a row. A buffer that holds one is refused, since its
+bytes would be scrambled.
+
+A launch has at most 2^32 - 1 work-items along a dimension, offset included, and 2^36 in all. A
+shape given to `run` has x first. NVIDIA's `log` leaves out a `#warning`.
+)doc");
   kernel.def_property_readonly("name", &Kernel::name)
       .def_property_readonly(
           "arguments",
@@ -104,8 +132,11 @@ void bindClKernels(py::module_& module) {
       .def(
           "reload", [](Kernel& it, py::handle source) { it.reload(sourceFrom(source)); },
           "source"_a,
-          "Build other source, keeping arguments by name. If that fails, the kernel stays as it "
-          "was.")
+          R"doc(
+Build other source, keeping arguments by name. If that fails, the kernel stays as it was.
+
+It waits, with a warning, until a new argument has a value.
+)doc")
       .def("__setitem__", &setArgument, "argument"_a, "value"_a)
       .def("__setattr__", &setArgument, "name"_a, "value"_a)
       .def(

@@ -275,7 +275,17 @@ void bindClMemory(py::module_& module) {
   const auto length = "length"_a = py::none();
   const py::kw_only named;
   py::classh<Memory, Allocation>(module, "Memory",
-                                 "A buffer on the device. Offsets and lengths are in bytes.")
+                                 R"doc(
+A buffer on the device. Offsets and lengths are in bytes.
+
+A length of None runs to the end. Plain numbers, lists and vectors take its dtype. By default `read`
+gives the dtype and shape that were written, or else bytes. With `wait=False`, leave the array alone
+until the event is done. An (N, 2) or (N, 3) array is not written into part of a buffer of rows of
+four, since its rows would be scrambled.
+
+Rectangles count elements, with x first. `pitch` is the length of a row, or (width, height) for a
+volume. The offset of `sub` is a multiple of `cl.device.alignment`.
+)doc")
       .def_property(
           "dtype", &dtypeIfKnown,
           [](Memory& it, py::handle type) {
@@ -300,7 +310,12 @@ void bindClMemory(py::module_& module) {
            "sourcePitch"_a, "pitch"_a, dtype, named, queue, after,
            "Copy a rectangle of another buffer.")
       .def("map", &mapMemory, dtype, offset, length, named, "write"_a = true, queue, after,
-           "`with memory.map() as array:` works on its bytes in place.")
+           R"doc(
+`with memory.map() as array:` works on its bytes in place.
+
+Commands on it are refused meanwhile. Afterwards the array is read-only, and stays safe to read even
+once the buffer is gone. A CPU maps with no copy, and a GPU copies at each end of the block.
+)doc")
       .def(
           "sub",
           [](Memory& it, py::handle start, py::handle bytes) {

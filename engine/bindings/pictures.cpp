@@ -76,7 +76,12 @@ std::optional<std::pair<int, int>> sizeOfPicture(Picture& picture) {
 }
 
 void bindPicture(py::module_& module) {
-  py::classh<Picture>(module, "Picture", "Anything with pixels. picture() makes one.")
+  py::classh<Picture>(module, "Picture", R"doc(
+Anything with pixels. picture() makes one.
+
+One with no size is read at the canvas's, or at 1280x720 if there is no canvas. A chain can have
+1,000 steps one after another, 10,000 in all, and 256 stored pictures.
+)doc")
       .def_property_readonly("size", &sizeOfPicture,
                              "(width, height), or None if it fills whatever it is drawn in.")
       .def_property_readonly("premultiplied", &Picture::premultiplied,
@@ -89,7 +94,11 @@ void bindPicture(py::module_& module) {
                 .attr("show")(self, fit, blend);
           },
           "blend"_a = py::none(), py::kw_only(), "fit"_a = "contain",
-          "Lay it over the canvas, as canvas.show does. Returns its node.")
+          R"doc(
+Lay it over the canvas, as canvas.show does. Returns its node.
+
+With no blend, such as "alpha" or "add", alpha is ignored, and a colour that it hid can show.
+)doc")
       .def(
           "read", [](Picture& it, py::handle size) { return readPicture(it, size, false); },
           "size"_a = py::none(),
@@ -99,7 +108,12 @@ void bindPicture(py::module_& module) {
           [](const py::object& self, const py::object& path, const py::object& size) {
             py::module_::import("afield.media.pictures").attr("save")(path, self, size);
           },
-          "path"_a, "size"_a = py::none(), "Write an image file. Its ending gives the format.")
+          "path"_a, "size"_a = py::none(), R"doc(
+Write an image file. Its ending gives the format.
+
+It gets the format's kind of alpha. A chain is saved in 8 bits, in 16 as a TIFF, or in floats as an
+EXR.
+)doc")
       .def("_repr_png_", &asPng)
       .def_property_readonly("_held", &Picture::held)
       .def("_read", &readPicture, "size"_a, "premultiplied"_a)
@@ -113,8 +127,22 @@ void bindPicture(py::module_& module) {
       });
   module.def("picture", &pictureOfArray, "source"_a, py::pos_only(), "top"_a = false,
              "premultiplied"_a = false,
-             "A Picture of a texture, a film, the canvas, a box, an array, a file or a colour. An "
-             "array has its bottom row first and straight alpha, unless told otherwise.");
+             R"doc(
+A Picture of a texture, a film, the canvas, a box, an array, a file or a colour. An array has its
+bottom row first and straight alpha, unless told otherwise.
+
+- A texture, feedback pair, frame buffer, film, camera, world, effect's result or OpenCL image is
+  followed.
+- The canvas gives its last frame. A box gives what it shows in this one, even in a hidden layer.
+- An array of shape (height, width) or (height, width, 1 to 4) is copied. One channel is grey, two
+  are grey and alpha, and uint8 and uint16 run from 0 to 1. Pillow's and OpenCV's need `top=True`,
+  and `canvas.read()` also `premultiplied=True`.
+- A Pillow image can have any mode. Without `picture`, it is read as a plain array.
+- The path of an image or a film is opened once for each run of a box, and follows its file.
+- An effect that needs no image, or the path of one, of a shader or of a kernel, is drawn in each
+  frame in which it is used, and has no size. A file's parameters are `box.file.name`.
+- A colour is 3 or 4 numbers or "#rrggbb", and has no size.
+)doc");
   module.def("pictureFor", &pictureFrom, "value"_a, "what"_a);
   module.def("canvasSize", [] {
     const picture::Size size = picture::canvasSize();

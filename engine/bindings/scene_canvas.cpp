@@ -21,7 +21,18 @@ py::array matrixRows(const glm::dmat4& matrix) {
 }
 
 void bindCamera(py::module_& module) {
-  py::classh<Camera> type(module, "Camera", "Where a scene is seen from.");
+  py::classh<Camera> type(module, "Camera", R"doc(
+Where a scene is seen from.
+
+The canvas's starts at (0, 0, 10), looking at the origin, with a `fov` of 45, `near` 1 and `far`
+10,000, `keys` on and `orbit` off. `camera.position.z = 5` works. With `orthographic`, all is drawn
+at the size that it would have at the target. A box that runs again and places it as before leaves
+it where you flew it.
+
+Up, Down, W and S move it forwards and back, and Left and Right round the target. A, D and Shift
+with an arrow move it sideways, up and down. With `orbit`, a drag goes round the target, a
+right-drag or a Shift-drag pans, and the wheel comes closer.
+)doc");
   const auto place = [&](const char* name, Camera::Part part, const char* doc) {
     const auto get = [name, part](const py::object& self) {
       const glm::dvec3& value = self.cast<Camera&>().get(part);
@@ -64,7 +75,12 @@ void bindCamera(py::module_& module) {
             camera.page.set(scene::Page::of(width, height, units));
           },
           "width"_a, "height"_a, "units"_a = "mm",
-          R"(Look straight at a page, from (0, 0) up, in "mm", "cm", "in", "pt" or "px".)")
+          R"doc(
+Look straight at a page, from (0, 0) up, in "mm", "cm", "in", "pt" or "px".
+
+An inch has 96 px, and a side from 0.001 to 1,000,000 units. The page is centred in the canvas, as
+large as fits. The camera then ignores its position, its lens, the keys and the mouse.
+)doc")
       .def("turn", &Camera::turn, "right"_a, "up"_a = 0.0, "Go round the target, by radians.")
       .def(
           "viewMatrix", [](const Camera& camera) { return matrixRows(camera.view()); },
@@ -101,7 +117,15 @@ void bindSceneRoot(py::module_& module) {
                           blend ? std::optional(gl::blendNamed(*blend)) : std::nullopt);
           },
           "texture"_a, "fit"_a = "contain", "blend"_a = py::none(),
-          R"(Lay a picture over the scene: "contain", "cover" or "stretch". Returns its node.)");
+          R"doc(
+Lay any picture over the scene, whatever the camera and the depth. Returns its node.
+
+It is opaque unless given a `blend`, and follows a feedback pair's swaps and a film's frames. With
+`fit="contain"` it is as large as fits, "cover" crops it, "stretch" loses its shape, and "region"
+fills `canvas.region`. A picture with no size fills the canvas. `canvas | node` takes it off, and so
+does `canvas | texture`. A step may call this in every frame: each call replaces what its line
+showed in earlier frames.
+)doc");
 
   py::classh<FrameBuffer, Scene>(module, "FrameBuffer", "A scene that draws into a texture.")
       .def(py::init<std::shared_ptr<gl::Texture>>(), py::arg("texture").none(false))

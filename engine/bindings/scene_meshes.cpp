@@ -125,7 +125,27 @@ py::array readAttribute(Mesh& mesh, int id) {
 
 void bindMesh(py::module_& module) {
   py::classh<Mesh, scene::Node>(module, "Mesh", py::custom_type_setup(assignUniforms),
-                                "Points, lines, triangles or quads. Other attributes are uniforms.")
+                                R"doc(
+Points, lines, triangles or quads. Other attributes are uniforms.
+
+The outermost `with mesh:` clears it, collects new geometry and checks that at the end. There, `mesh
+** x` adds:
+
+- for a Vector2, a Vector3, or 2 to 4 numbers with a float among them, a vertex, and returns its
+  index;
+- for `{0: position, id: value}`, a vertex with attributes;
+- for an int, the next index of a face, and for an integer array, many. It returns them;
+- for a float array of shape (N, 2), (N, 3) or (N, 4), N vertices, and returns their `range`;
+- for a list, each item, and returns their results.
+
+With no faces it draws its vertices in order. With no shader above it, it draws its colour,
+attribute 3, plus 0.1. A uniform that its shader lacks gets a warning, with the nearest name. A
+vertex shader can set `gl_PointSize` in place of `pointSize`. What `buffer(id)` holds outlasts `with
+mesh:`.
+
+Attributes have ids from 0 to 15, 1 to 4 floats, and at most 2 GiB. A mesh has at most 100,000,000
+vertices, indices or instances.
+)doc")
       .def(py::init([](const std::string& shape, int64_t count) {
              if (count < 0)
                throw ArgumentError(fmt::format("a mesh cannot have {} vertices", count));

@@ -136,7 +136,17 @@ scene::ShaderSources sourcesFrom(py::handle vertex, py::handle geometry, py::han
 }
 
 void bindNode(py::module_& module) {
-  py::classh<Node>(module, "Node", "A part of the scene.")
+  py::classh<Node>(module, "Node", R"doc(
+A part of the scene, which can be 256 deep.
+
+`a << b` attaches `b` and returns it; attaching it again changes nothing. `a <<= b` is the same, and
+`a` stays `a`. `a | b` detaches `b` and returns it.
+
+By default nodes blend by "alpha" and test depth: nearer fragments win, and the first of two equal
+ones. No face is culled. A shader writes straight alpha. Blending leaves a true alpha in the target,
+with colours multiplied by it, and "none" writes the shader's numbers as they are. A `transform` is
+written by rows, as in mathematics.
+)doc")
       .def(py::init<>())
       .def(
           "__lshift__",
@@ -176,7 +186,23 @@ void bindNode(py::module_& module) {
 
 void bindShader(py::module_& module) {
   py::classh<Shader, Node>(module, "Shader", py::custom_type_setup(assignUniforms),
-                           "A GLSL program. Assign to an attribute to set a uniform.")
+                           R"doc(
+A GLSL program. Assign to an attribute to set a uniform.
+
+`None` unsets one. `shader["light.at"]` reaches any name, such as a struct's member, or on a mesh
+one that the mesh itself uses, such as `blend`. A value that does not fit raises ArgumentError.
+
+- `float`, `double`, `int`, `uint` and `bool` take a number. An `int` refuses 2.5, and a `uint` -1.
+- A vector takes a vector, tuple, list or array of its size.
+- A matrix takes a nested list or 2D array, by rows; or flat numbers in GL's order, by columns.
+- An array takes any number of elements, nested or flat.
+- `sampler2D` and `sampler2DRect` take any picture, or a unit's number. On a mesh, give an array or
+  a path after attaching it. One that is never set reads unit 0.
+- Other samplers read black. They, images and uniform blocks cannot be set.
+
+A uniform that is declared and unused keeps its value until the use returns. A name that was never
+declared gets one warning.
+)doc")
       .def(py::init([](py::handle vertex, py::handle geometry, py::handle fragment,
                        std::string name, bool mayBeMissing) {
              return std::make_shared<Shader>(sourcesFrom(vertex, geometry, fragment, mayBeMissing),
@@ -205,7 +231,11 @@ void bindShader(py::module_& module) {
             if (!scene::isProgressive(shader)) return scene::drawPass(shader, *texture);
             picture::copy(*picture::pictureOf(scene::samplesOf(shader), nullptr), *texture);
           },
-          "over"_a, py::pos_only(), "Set these uniforms, and draw every pixel of a texture now.")
+          "over"_a, py::pos_only(), R"doc(
+Set these uniforms, and draw every pixel of a texture now.
+
+It does not blend unless the shader has a `blend`. If it samples that texture, it reads a copy.
+)doc")
       .def("_fill", &fillTexture)
       .def("_asPicture", &scene::pictureOf)
       .def("_freeSamplers", [](const Shader& it) { return it.samplers(false); })

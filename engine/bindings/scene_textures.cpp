@@ -67,7 +67,13 @@ const Texture& sized(const Texture& texture) {
 }
 
 void bindTexture(py::module_& module) {
-  py::classh<Texture>(module, "Texture", "A picture that shaders and kernels read and write.")
+  py::classh<Texture>(module, "Texture", R"doc(
+A picture that shaders and kernels read and write.
+
+Row 0 is the bottom. `node << texture` puts it on its `unit`, from 0 to 31, for that node and all
+below it. Once a kernel has used it, each API keeps a copy, and its format must be one that the
+OpenCL device has images of.
+)doc")
       .def(py::init([](int width, int height, const std::string& format, const std::string& filter,
                        const std::string& wrap) {
              return std::make_shared<Texture>(width, height, Format::named(format),
@@ -105,7 +111,12 @@ void bindTexture(py::module_& module) {
       .def_readwrite("premultiplied", &Texture::premultiplied,
                      "Whether its colours are already multiplied by alpha, for a blended show().")
       .def("write", &writeTexture, "data"_a, "x"_a = py::none(), "y"_a = py::none(),
-           "Set it from a picture, or an array with its bottom row first; with x or y, a part.")
+           R"doc(
+Set it from a picture, or an array with its bottom row first; with x or y, a part.
+
+A picture is stretched to fit, keeps its numbers, and sets `premultiplied` to match. An array goes
+straight into the channels: uint8 and uint16 run from 0 to 1, and floats pass unchanged.
+)doc")
       .def("read", &readTexture, "dtype"_a = py::none(),
            "Its pixels as (height, width, channels), bottom row first.")
       .def(

@@ -57,7 +57,21 @@ void setBackground(World& it, py::handle value) {
 
 void bindWorld(py::module_& module) {
   py::classh<World, scene::Node> type(module, "World",
-                                      "A lit scene, and a picture of it in linear light.");
+                                      R"doc(
+A lit scene, and a picture of it in linear light.
+
+It is drawn when one of its pictures is, and not by `canvas << world`. Its own `camera` starts at
+(0, 2.5, 7) with `orbit` on, `near` 0.1 and `far` 1,000. It takes 64 lights, of which 8 can have
+shadows.
+
+A shader with its meshes, an FLine and a shown picture can be attached too. They are drawn as on the
+canvas, unlit and with no shadows, and are left out of `depth` and `normals`. Where there is
+nothing, `depth` is `camera.far` and `normals` is transparent.
+
+`blur` runs from 0 to 1. A surface fades into the `background`, which may be transparent, by
+exp(-fog * distance). `occlusion` is judged from what the camera sees. `samples` is 4 by default,
+and from 1 to 8, or as many as the device has.
+)doc");
   type.def(py::init([](std::optional<std::pair<int, int>> size) {
              return World::make(size ? std::optional(picture::Size{size->first, size->second})
                                      : std::nullopt);
@@ -102,7 +116,18 @@ void bindWorld(py::module_& module) {
 }
 
 void bindLight(py::module_& module) {
-  py::classh<Light, scene::Node> type(module, "Light", "A sun, a point or a spot.");
+  py::classh<Light, scene::Node> type(module, "Light", R"doc(
+A sun, a point or a spot.
+
+`strength` starts at 3 for a sun and else at 100, and falls with the square of the distance. With
+pi, a matt white surface shows 1. `position` starts at (-3, 4.5, 2.5) and `target` at the origin,
+and both move with the nodes above. A spot's `angle` starts at 30, and its `softness` at 0.3.
+
+`shadows` start off. `shadowSize` is 2,048 for a sun, 512 for each of a point's six faces, and 1,024
+for a spot. With a `size`, a shadow softens with its distance from what casts it. With no `reach`, a
+sun's shadows are sharp over what is seen round the camera's target, and coarser for six times as
+far.
+)doc");
   type.def(
           py::init([](const std::string& kind) {
             return std::make_shared<Light>(choose<Light::Kind>(Light::kKindNames, kind, "a light"));

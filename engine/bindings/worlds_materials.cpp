@@ -92,8 +92,39 @@ void bindFileMaterials(py::module_& module) {
 }  // namespace
 
 void bindMaterials(py::module_& module) {
-  py::classh<Material, scene::Node> type(
-      module, "Material", "What a surface is made of. Each keyword sets a field, or a uniform.");
+  py::classh<Material, scene::Node> type(module, "Material", R"doc(
+What a surface is made of. Each keyword sets a field, or a uniform.
+
+Its fields are those of glTF's metallic-roughness material. They start as `color` 0.8, `metallic` 0,
+`roughness` 0.5, `specular` 1, `transmission` 0, `emission` 0, `ior` 1.5, `thickness` 0.5 and
+`cutoff` 0.5, with `doubleSided` and `shadows` on. The mesh's own colours multiply `color`, and
+`emission` lights nothing else.
+
+Any picture will do for a field, and one with no size is drawn at 1024x1024. Where one number is
+wanted, its red is read as it is. A normal map has green upwards. Meshes that blend are sorted as
+wholes, from far to near. Glass shows what is opaque behind it, and not other glass. Both cast paler
+shadows.
+
+`glsl` is a string or a Path that defines `vec3 move(vec3 p)`, `void surface(vec3 p, inout Material
+m)` or both. `p` is in the mesh's own space, before it is moved, and normals and shadows follow
+`move`. `m` is as for the tracer, but its `transmission` counts only if the material's own is above
+0. Uniforms are set on the material or on a mesh. They can use:
+
+- `uv`, `instance` (the number of the copy) and `data` (attribute 7, as a `vec4`).
+- `normal`: the mesh's own in `move`, and the world's in `surface`. Either may set it.
+- In `surface`, `worldPosition` and `opacity`. It may set `opacity`, for an `alpha` of "blend" or
+  "mask".
+
+It reads these attributes, whether code or a kernel wrote them:
+
+- 0: positions.
+- 2: normals. Without them triangles are flat, points are little balls, and lines face the camera.
+- 3: colours in linear light, for each vertex or each instance. White without them.
+- 4, 5, 6: each instance's place, with a scale as a fourth number; its quaternion; its scale for
+  each axis.
+- 8, 9: texture coordinates, and glTF's second set.
+- 14: tangents. Without them they follow the texture coordinates.
+)doc");
   type.def(py::init([](py::handle glsl, const std::string& name, const py::kwargs& fields) {
              auto made = std::make_shared<Material>(
                  glsl.is_none() ? std::nullopt : std::optional(sourceFrom(glsl)), name);

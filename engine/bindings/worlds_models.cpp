@@ -75,7 +75,18 @@ void bindModelNode(py::module_& module) {
                     std::vector<std::string>, Lights>());
 
   py::classh<Model, scene::Node> type(module, "Model",
-                                      "A file's meshes, materials and animations.");
+                                      R"doc(
+A file's meshes, materials and animations.
+
+An animation that a box's top level plays counts from the start of the sheet's time, so an edit does
+not make it jump. One that a step or a handler plays starts then. Playing it again changes only its
+speed. In a script, set `time`. With no name, `play` plays the first, and each other that moves only
+other things.
+
+An animation or a part with no name, or with another's, goes by its index. A part holds its node's
+meshes, unless they are skinned. `morph` overrules any animation. Skins and morphs are computed on
+the processor, once a frame. A model shows at most 100,000 primitives.
+)doc");
   defPlacement<Model>(type);
   type.def(py::init<Model::Content, std::optional<double>>(), "content"_a, "size"_a)
       .def("_replace", &Model::replace)

@@ -61,7 +61,10 @@ _kept: dict[str, tuple[tuple[Any, ...], Any]] = {}
 def keep(name: str, factory: Callable[[], T], *inputs: Any) -> T:
     """The same object in every run of this box: `factory()` is called only the first time.
 
-    It is made again when `inputs` differ, and released when a run no longer asks for it.
+    It is made again when `inputs` are no longer equal; arrays are compared by value. What the
+    factory attached, registered or declared lasts as long as the object. That is released by a
+    reset, and when a good run no longer asks for it. One that is first asked for in a later step or
+    a handler lasts for one more run. After a crash it comes back from a checkpoint.
     """
     if not isinstance(name, str) or not callable(factory):
         raise ArgumentError('keep takes a name and a function, as in keep("seen", lambda: [])')

@@ -24,7 +24,11 @@ class Error(Exception):
 
 
 class ArgumentError(Error):
-    """A value that does not fit where it was put."""
+    """A value that does not fit where it was put.
+
+    For a value of the wrong type, in any call or assignment, it names the argument and is also a
+    TypeError.
+    """
 
 
 class ArgumentTypeError(ArgumentError, TypeError):
@@ -32,7 +36,11 @@ class ArgumentTypeError(ArgumentError, TypeError):
 
 
 class BuildError(Error):
-    """A kernel or shader that does not compile."""
+    """A kernel or shader that does not compile.
+
+    It has the `file` and `line` of the first error, in an include or inside a Python string too,
+    the list of `diagnostics`, and the whole `log`.
+    """
 
     def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
         super().__init__(message, file, line)

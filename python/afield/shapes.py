@@ -1,6 +1,9 @@
 """The simple shapes, as meshes with normals and texture coordinates. A box has them ready.
 
 Each is centred on the origin, with y up. `detail` is the number of faces in a full turn.
+
+It is at most 2,048. Each takes `material`, `position`, `rotation` and `scale` as keywords, and has
+them as members. Setting any of the last three replaces its `transform`.
 """
 
 from typing import Any as _Any

@@ -3,10 +3,10 @@
 #pragma once
 #include "portable.glsl"
 
-// Brightness, by the weights of Rec. 709.
+/// Brightness, by the weights of Rec. 709.
 AF_FUNCTION float afLuma(AF_VEC3 rgb_) { return dot(rgb_, afVec3(0.2126f, 0.7152f, 0.0722f)); }
 
-// (hue, saturation, value). A grey has hue 0.
+/// (hue, saturation, value). A grey has hue 0.
 AF_FUNCTION AF_VEC3 afRgbToHsv(AF_VEC3 rgb_) {
     float value_ = max(rgb_.x, max(rgb_.y, rgb_.z));
     float chroma_ = value_ - min(rgb_.x, min(rgb_.y, rgb_.z));
@@ -18,7 +18,7 @@ AF_FUNCTION AF_VEC3 afRgbToHsv(AF_VEC3 rgb_) {
     return afVec3(AF_FRACT(hue_), value_ != 0.0f ? chroma_ / value_ : 0.0f, value_);
 }
 
-// The hue wraps around.
+/// The hue runs from 0 to 1, and wraps around.
 AF_FUNCTION AF_VEC3 afHsvToRgb(AF_VEC3 hsv_) {
     // A channel is full within a sixth of a turn of its own hue, and gone at two sixths.
     AF_VEC3 turns_ = hsv_.x - afVec3(0.0f, 1.0f / 3.0f, 2.0f / 3.0f);
@@ -35,10 +35,12 @@ AF_FUNCTION float afEncodeSrgb(float x_) {
     return x_ <= 0.0031308f ? x_ * 12.92f : 1.055f * pow(x_, 1.0f / 2.4f) - 0.055f;
 }
 
+/// Linear light from sRGB.
 AF_FUNCTION AF_VEC3 afSrgbToLinear(AF_VEC3 rgb_) {
     return afVec3(afDecodeSrgb(rgb_.x), afDecodeSrgb(rgb_.y), afDecodeSrgb(rgb_.z));
 }
 
+/// sRGB from linear light.
 AF_FUNCTION AF_VEC3 afLinearToSrgb(AF_VEC3 rgb_) {
     return afVec3(afEncodeSrgb(rgb_.x), afEncodeSrgb(rgb_.y), afEncodeSrgb(rgb_.z));
 }
@@ -47,6 +49,7 @@ AF_FUNCTION float afCubeRoot(float x_) { return sign(x_) * pow(AF_ABS(x_), 1.0f 
 
 // OKLab is (lightness, green to red, blue to yellow), in which equal steps look equal. The matrices
 // are those of Bjorn Ottosson's definition.
+/// Bjorn Ottosson's OKLab, in which equal steps look equal.
 AF_FUNCTION AF_VEC3 afLinearToOklab(AF_VEC3 rgb_) {
     AF_VEC3 cones_ = afVec3(
         afCubeRoot(dot(rgb_, afVec3(0.4122214708f, 0.5363325363f, 0.0514459929f))),
@@ -57,6 +60,7 @@ AF_FUNCTION AF_VEC3 afLinearToOklab(AF_VEC3 rgb_) {
                   dot(cones_, afVec3(0.0259040371f, 0.7827717662f, -0.8086757660f)));
 }
 
+/// Linear light from OKLab.
 AF_FUNCTION AF_VEC3 afOklabToLinear(AF_VEC3 lab_) {
     AF_VEC3 roots_ = afVec3(dot(lab_, afVec3(1.0f, 0.3963377774f, 0.2158037573f)),
                             dot(lab_, afVec3(1.0f, -0.1055613458f, -0.0638541728f)),
@@ -67,17 +71,18 @@ AF_FUNCTION AF_VEC3 afOklabToLinear(AF_VEC3 lab_) {
                   dot(cones_, afVec3(-0.0041960863f, -0.7034186147f, 1.7076147010f)));
 }
 
-// OKLCh is OKLab as (lightness, chroma, hue).
+/// OKLCh is OKLab as (lightness, chroma, hue).
 AF_FUNCTION AF_VEC3 afOklabToOklch(AF_VEC3 lab_) {
     float hue_ = afAngle(lab_.yz) / AF_TAU;
     return afVec3(lab_.x, length(lab_.yz), AF_FRACT(hue_));
 }
 
+/// OKLab from (lightness, chroma, hue).
 AF_FUNCTION AF_VEC3 afOklchToOklab(AF_VEC3 lch_) {
     return afVec3(lch_.x, lch_.y * cos(AF_TAU * lch_.z), lch_.y * sin(AF_TAU * lch_.z));
 }
 
-// Mixes two sRGB colours in OKLab, so that lightness changes evenly between them.
+/// Mixes two sRGB colours in OKLab, so that lightness changes evenly between them.
 AF_FUNCTION AF_VEC3 afMixOklab(AF_VEC3 from_, AF_VEC3 to_, float amount_) {
     AF_VEC3 start_ = afLinearToOklab(afSrgbToLinear(from_));
     AF_VEC3 end_ = afLinearToOklab(afSrgbToLinear(to_));

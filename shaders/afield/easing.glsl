@@ -1,49 +1,56 @@
 // Easing curves, for shaders and kernels: #include "afield/easing". Each goes from 0 to 1 as `t_`
 // does, and holds its ends outside that. In starts gently, Out ends gently, and InOut does both.
+// Each In has those two beside it, as afEaseOutSine and afEaseInOutSine.
 #pragma once
 #include "portable.glsl"
 
+/// A quarter of a wave.
 AF_FUNCTION float afEaseInSine(float t_) {
     return 1.0f - cos(0.5f * AF_PI * afSaturate(t_));
 }
 
+/// The square.
 AF_FUNCTION float afEaseInQuad(float t_) {
     t_ = afSaturate(t_);
     return t_ * t_;
 }
 
+/// The cube.
 AF_FUNCTION float afEaseInCubic(float t_) {
     return afEaseInQuad(t_) * afSaturate(t_);
 }
 
+/// The fourth power.
 AF_FUNCTION float afEaseInQuart(float t_) {
     return afEaseInQuad(afEaseInQuad(t_));
 }
 
+/// The fifth power.
 AF_FUNCTION float afEaseInQuint(float t_) {
     return afEaseInQuart(t_) * afSaturate(t_);
 }
 
+/// A quarter of a circle.
 AF_FUNCTION float afEaseInCirc(float t_) {
     return 1.0f - sqrt(1.0f - afEaseInQuad(t_));
 }
 
-// Ten doublings, lowered so that it starts at 0.
+/// Ten doublings, lowered so that it starts at 0.
 AF_FUNCTION float afEaseInExpo(float t_) {
     return (exp2(10.0f * afSaturate(t_)) - 1.0f) / 1023.0f;
 }
 
-// It first draws back by a tenth.
+/// It first draws back by a tenth.
 AF_FUNCTION float afEaseInBack(float t_) {
     return 2.70154f * afEaseInCubic(t_) - 1.70154f * afEaseInQuad(t_);
 }
 
-// A spring whose period is 0.3.
+/// A spring whose period is 0.3.
 AF_FUNCTION float afEaseInElastic(float t_) {
     return afEaseInExpo(t_) * cos(AF_TAU / 0.3f * (1.0f - afSaturate(t_)));
 }
 
-// Backwards in time, a ball that is dropped and bounces three times, each at half the speed.
+/// Backwards in time, a ball that is dropped and bounces three times, each at half the speed.
 AF_FUNCTION float afEaseInBounce(float t_) {
     float time_ = 2.75f * (1.0f - afSaturate(t_));  // the drop takes 1
     // Each arc is a parabola, given by the time of its top and by how long it falls from there.

@@ -5,6 +5,7 @@
 
 // Shuffles the 32-bit numbers. Each bit of the input flips each bit of the result half of the time.
 // The constants are the fractions of the golden ratio and of the square roots of 3 and 7, made odd.
+/// A uint that differs for each input.
 AF_FUNCTION uint afHashUint(uint n_) {
     n_ += 0x9e3779b9u;
     n_ = (n_ ^ (n_ >> 16)) * 0xbb67ae85u;
@@ -29,17 +30,20 @@ AF_FUNCTION uint afStir3(AF_VEC3 p_) {
     return afHashUint(afStir(afStir(afStir(0u, p_.x), p_.y), p_.z));
 }
 
-// A number in [0, 1), from any floats.
+/// A number in [0, 1), from any floats. The least change in them gives another.
 AF_FUNCTION float afHash1(float p_) { return afUnitFloat(afStir1(p_)); }
+/// A number in [0, 1), from any floats. The least change in them gives another.
 AF_FUNCTION float afHash2(AF_VEC2 p_) { return afUnitFloat(afStir2(p_)); }
+/// A number in [0, 1), from any floats. The least change in them gives another.
 AF_FUNCTION float afHash3(AF_VEC3 p_) { return afUnitFloat(afStir3(p_)); }
 
-// Independent numbers in [0, 1), as many as the input has.
+/// Independent numbers in [0, 1), as many as the input has.
 AF_FUNCTION AF_VEC2 afHashVec2(AF_VEC2 p_) {
     uint first_ = afStir2(p_);
     return afVec2(afUnitFloat(first_), afUnitFloat(afHashUint(first_)));
 }
 
+/// Independent numbers in [0, 1), as many as the input has.
 AF_FUNCTION AF_VEC3 afHashVec3(AF_VEC3 p_) {
     uint first_ = afStir3(p_);
     uint second_ = afHashUint(first_);

@@ -1,6 +1,7 @@
 // Value, gradient, curl, fractal and cellular noise, for shaders and kernels:
 // #include "afield/noise". One unit holds one cell, or about one wave. The digit in a name is the
-// dimension of the input.
+// dimension of the input. Floats get coarse as they grow, so keep coordinates, and the finest
+// octave's, below about 10,000.
 #pragma once
 #include "hash.glsl"
 
@@ -49,12 +50,13 @@ AF_FUNCTION float afValueSquare(uint key_, AF_VEC2 weight_) {
     return AF_MIX(low_, high_, weight_.y);
 }
 
-// In [0, 1].
+/// Value noise, in [0, 1]. Its square grid shows.
 AF_FUNCTION float afValueNoise2(AF_VEC2 p_) {
     AF_VEC2 within_ = AF_FRACT(p_);
     return afSaturate(afValueSquare(afCellKey2(floor(p_)), AF_FADE(within_)));
 }
 
+/// Value noise, in [0, 1]. Its square grid shows.
 AF_FUNCTION float afValueNoise3(AF_VEC3 p_) {
     AF_VEC3 within_ = AF_FRACT(p_);
     AF_VEC3 weight_ = AF_FADE(within_);
@@ -86,7 +88,7 @@ AF_FUNCTION AF_VEC4 afCorner3(uint key_, AF_VEC3 offset_) {
     return fade_ * fade_ * afVec4(slope_.x, slope_.y, slope_.z, fade_ * height_);
 }
 
-// afNoise2 in z, and its gradient in xy.
+/// afNoise2 in z, and its gradient in xy.
 AF_FUNCTION AF_VEC3 afNoiseSlope2(AF_VEC2 p_) {
     // The noise is 0 at every corner, so the lattice is moved off the origin.
     p_ += afVec2(0.31f, 0.17f);
@@ -107,7 +109,7 @@ AF_FUNCTION AF_VEC3 afNoiseSlope2(AF_VEC2 p_) {
     return sum_ * 32.9f;  // the most that the ramps can add up to becomes 1
 }
 
-// afNoise3 in w, and its gradient in xyz.
+/// afNoise3 in w, and its gradient in xyz.
 AF_FUNCTION AF_VEC4 afNoiseSlope3(AF_VEC3 p_) {
     // The lattice is turned and moved, so that no plane of the axes runs along a layer of corners.
     // Such a plane would show their pattern, and would pulse as it moved through the layers.
@@ -142,18 +144,21 @@ AF_FUNCTION AF_VEC4 afNoiseSlope3(AF_VEC3 p_) {
     return afVec4(slope_.x, slope_.y, slope_.z, sum_.w) * 37.8f;
 }
 
-// In [-1, 1], with a mean of 0.
+/// Gradient noise on a simplex lattice, in [-1, 1].
 AF_FUNCTION float afNoise2(AF_VEC2 p_) { return afNoiseSlope2(p_).z; }
+/// Gradient noise on a simplex lattice, in [-1, 1].
 AF_FUNCTION float afNoise3(AF_VEC3 p_) { return afNoiseSlope3(p_).w; }
 
 // ---- Curl noise: a flow with no sources and no sinks, so that what it carries never bunches up.
 
+/// A flow with no divergence. Its mean speed is about 3.
 AF_FUNCTION AF_VEC2 afCurl2(AF_VEC2 p_) {
     AF_VEC3 slope_ = afNoiseSlope2(p_);
     return afVec2(slope_.y, -slope_.x);
 }
 
 // The curl of a field whose three parts are afNoise3 at three distant places.
+/// A flow with no divergence. Its mean speed is about 3.
 AF_FUNCTION AF_VEC3 afCurl3(AF_VEC3 p_) {
     AF_VEC4 ofX_ = afNoiseSlope3(p_);
     AF_VEC4 ofY_ = afNoiseSlope3(p_ + afVec3(19.0f, -7.0f, 11.0f));
@@ -163,7 +168,7 @@ AF_FUNCTION AF_VEC3 afCurl3(AF_VEC3 p_) {
 
 // ---- Fractal noise: octaves of gradient noise, each twice as fine and half as strong as the last.
 
-// In [-1, 1]. `octaves_` is held between 1 and 16, and a fraction fades the last one in.
+/// 1 to 16 octaves of gradient noise, in [-1, 1]. A fraction fades the last one in.
 AF_FUNCTION float afFbm2(AF_VEC2 p_, float octaves_) {
     float sum_ = 0.0f, total_ = 0.0f, strength_ = 1.0f;
     for (float left_ = clamp(octaves_, 1.0f, 16.0f); left_ > 0.0f; left_ -= 1.0f) {
@@ -176,6 +181,7 @@ AF_FUNCTION float afFbm2(AF_VEC2 p_, float octaves_) {
     return sum_ / total_;
 }
 
+/// 1 to 16 octaves of gradient noise, in [-1, 1]. A fraction fades the last one in.
 AF_FUNCTION float afFbm3(AF_VEC3 p_, float octaves_) {
     float sum_ = 0.0f, total_ = 0.0f, strength_ = 1.0f;
     for (float left_ = clamp(octaves_, 1.0f, 16.0f); left_ > 0.0f; left_ -= 1.0f) {
@@ -234,6 +240,8 @@ AF_FUNCTION AF_VEC3 afSearchCells3(AF_VEC3 p_, int reach_) {
 // The cells next door nearly always hold both. Where a point beyond them could be nearer, the search
 // goes one cell further, which is always enough. That reach is not a constant, so that the compiler
 // keeps the rare search as a small loop.
+/// The distances to the nearest and the second-nearest of one random point in each cell, and the
+/// nearest's id in [0, 1).
 AF_FUNCTION AF_VEC3 afCellular2(AF_VEC2 p_) {
     AF_VEC3 found_ = afSearchCells2(p_, 1);
     AF_VEC2 beyond_ = 1.5f - AF_ABS(AF_FRACT(p_) - 0.5f);
@@ -244,6 +252,8 @@ AF_FUNCTION AF_VEC3 afCellular2(AF_VEC2 p_) {
     return afVec3(sqrt(found_.x), sqrt(found_.y), found_.z);
 }
 
+/// The distances to the nearest and the second-nearest of one random point in each cell, and the
+/// nearest's id in [0, 1).
 AF_FUNCTION AF_VEC3 afCellular3(AF_VEC3 p_) {
     AF_VEC3 found_ = afSearchCells3(p_, 1);
     AF_VEC3 beyond_ = 1.5f - AF_ABS(AF_FRACT(p_) - 0.5f);

@@ -3,7 +3,7 @@
 //     float field(vec3 p)                        the distance from p to the nearest surface
 //     void surface(vec3 p, inout Material m)     what it is made of there, if you wish
 //
-// This file is the shader's main(). docs/tracing.md describes it.
+// This file is the shader's main(). docs/pictures/tracing.md describes it.
 #pragma once
 #if __VERSION__ < 330
 #error the tracer needs GLSL 330 or later. Raise the version, or rename any variable called sample, buffer, filter or another keyword of modern GLSL

@@ -1,4 +1,4 @@
-"""The Julia picture of docs/julia.md in float64, on whole quaternions, to hold the kernels to."""
+"""The Julia picture of the manual in float64, on whole quaternions, to hold the kernels to."""
 
 import numpy as np
 

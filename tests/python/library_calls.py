@@ -8,7 +8,7 @@ import numpy as np
 from afield import OpenCLSystem, makeShader, makeTexture
 from support import ROOT
 
-PAGE = (ROOT / "docs" / "library.md").read_text()
+PAGE = (ROOT / "docs/reference/library.md").read_text(encoding="utf-8")
 #: The parts for both languages. Lighting and the tracer are GLSL alone, and have their own tests.
 FILES = sorted(
     file
@@ -30,7 +30,7 @@ SIGNATURES = {
 PUBLIC = sorted(
     {
         name.replace("EaseIn", kind)
-        for name in re.findall(r"`(af\w+)\(", PAGE.partition("## Your own")[0])
+        for name in re.findall(r"`\w+ (af\w+)\(", PAGE)
         for kind in ("EaseIn", "EaseOut", "EaseInOut")
     }
 )

@@ -1,76 +1,127 @@
-"""The manual's code runs, its links lead somewhere, and it names all that is public."""
+"""Every example in the manual runs, its links lead somewhere, and its reference is up to date."""
 
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
+import reference
 import typer
 import words
 
 import afield
 from afield import cli
 from afield.cli.application import application
+from afield.sheet.settings import parse_settings
+from manual import DOCS, GUIDES, PAGES, blocks, make_sheet, sheet_files, text_of
 from playing import afield as command
 from playing import write_files
 from support import ROOT, read_png
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+#: Their examples have tests of their own.
+APART = (DOCS / "start/tutorial.md", DOCS / "kernels/check.md")
 
 
-def blocks(page, kind):
-    return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
 
 
-def pages_with(kind):
-    pages = [page for page in PAGES if blocks(page, kind)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+def scripts(page):
+    return [body for heading, body in blocks(text_of(page)) if heading == ["python"]]
 
 
-@pages_with("python")
+@each([page for page in PAGES if scripts(page)])
 def test_a_pages_scripts_run(page, tmp_path):
     script = tmp_path / "page.py"
-    script.write_text("\n".join(["from afield import *", *blocks(page, "python")]))
-    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    script.write_text("\n".join(["from afield import *", *scripts(page)]), encoding="utf-8")
+    folder = make_sheet(tmp_path / "sheet", text_of(page))
+    done = subprocess.run([sys.executable, script], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
-@pages_with("python box")
+@each([page for page in PAGES if sheet_files(text_of(page)) and page not in APART])
 def test_a_pages_boxes_run(page, tmp_path):
-    boxes = {f"box{n}.py": text for n, text in enumerate(blocks(page, "python box"))}
-    sheet = write_files(tmp_path / "sheet", boxes)
-    done = command("render", sheet, "-o", tmp_path / "a.png", "--frames", 2, "--size", "64x48")
+    sheet = make_sheet(tmp_path / "sheet", text_of(page))
+    small = ["--frames", 2, "--size", "64x48", "--samples", 1]
+    done = command("render", sheet, "-o", tmp_path / "a.png", *small)
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_every_block_is_of_a_kind_that_is_run_or_is_no_example():
+    kinds = {
+        heading[0] for page in PAGES for heading, _ in blocks(text_of(page)) if not heading[1:]
+    }
+    assert kinds <= {"python", "toml", "console", "text"}
 
 
-def test_the_readme_lists_every_page():
-    assert [
-        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
-    ] == []
+def test_every_setting_is_known():
+    found = [body for page in PAGES for kind, body in blocks(text_of(page)) if kind[0] == "toml"]
+    assert [warning for text in found for warning in parse_settings(text)[1]] == []
 
 
-def test_every_public_name_is_in_the_manual():
-    assert [name for name in afield.__all__ if not re.search(rf"\b{name}\b", MANUAL)] == []
-
-
-def test_every_command_and_flag_is_in_the_manual():
+def test_every_command_line_is_understood(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
     commands = typer.main.get_command(application(cli.COMMANDS)).commands
-    words = [f"afield {name}" for name in commands]
-    words += [o for each in commands.values() for p in each.params for o in p.opts if o[0] == "-"]
-    assert [word for word in words if word not in MANUAL] == []
+    written = [page for page in PAGES if page.parent.name != "reference"]
+    lines = [line for it in written for line in re.findall(r"^    afield .*", text_of(it), re.M)]
+    assert len(lines) > 20
+    for line in lines:
+        _, name, *arguments = shlex.split(line, comments=True)
+        commands[name].make_context(name, [re.sub("^~.*", str(tmp_path), it) for it in arguments])
+
+
+def test_the_check_finds_what_its_page_says(tmp_path):
+    text = text_of(DOCS / "kernels/check.md")
+    (said,) = [body for heading, body in blocks(text) if heading == ["console"]]
+    done = command("check", make_sheet(tmp_path / "sheet", text) / "move.py")
+    assert (done.returncode, done.stdout.splitlines()[:2]) == (1, said.splitlines()[1:])
+
+
+def test_every_guide_opens_with_a_picture():
+    openings = {page.stem: text_of(page).partition("\n## 2.")[0] for page in GUIDES}
+    plain = [name for name, text in openings.items() if "![" not in text]
+    assert plain == ["check"]  # whose picture is what the command prints
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", re.sub(r"```.*?```", "", text_of(page), flags=re.S), re.M)
+    names = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+    return {*names, *(f"{name}-1" for name in names if names.count(name) > 1)}
+
+
+def test_links_lead_to_files_and_headings():
+    def leads(page, file, anchor):
+        target = page.parent / file if file else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    broken = []
+    for page in PAGES:
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", text_of(page), flags=re.DOTALL)
+        links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose)
+        broken += [(page.name, *link) for link in links if not leads(page, *link)]
+    assert broken == []
+
+
+def test_the_contents_list_every_page():
+    contents = text_of(DOCS / "README.md")
+    paths = [page.relative_to(DOCS).as_posix() for page in PAGES[1:] if page.name != "README.md"]
+    assert [path for path in paths if f"({path})" not in contents] == []
+
+
+def test_every_public_name_is_in_the_reference():
+    listed = {name for page in reference.PAGES for name, _, _ in reference.entries(page)}
+    assert set(afield.__all__) - listed == set()
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    wanted = reference.written() | words.written()
+    stale = [path.relative_to(ROOT) for path, text in wanted.items() if text_of(path) != text]
+    assert stale == [], "run tools/reference.py, or tools/words.py"
 
 
 def test_the_tutorial_ends_with_a_julia_set_on_a_slider(tmp_path):
-    text = (ROOT / "docs" / "tutorial.md").read_text()
-    files = dict(re.findall(r"^```\w+ (\w+\.\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    files = sheet_files(text_of(DOCS / "start/tutorial.md"))
     assert len(files) == 5
     sheet, lit = write_files(tmp_path / "first", files), []
     for w in (0.0, 0.9):
@@ -85,19 +136,15 @@ def test_the_tutorial_ends_with_a_julia_set_on_a_slider(tmp_path):
 
 
 def test_the_readmes_kernel_is_a_whole_sheet(tmp_path):
-    (tmp_path / "julia.cl").write_text(*blocks(PAGES[0], "c"))
-    done = command("render", tmp_path / "julia.cl", "-o", tmp_path / "a.png", "--size", "64x48")
+    sheet = write_files(tmp_path, {"julia.cl": sheet_files(text_of(PAGES[0]))["julia.cl"]})
+    done = command("render", sheet / "julia.cl", "-o", tmp_path / "a.png", "--size", "64x48")
     assert done.returncode == 0, done.stderr
     assert read_png(tmp_path / "a.png")[..., :3].std() > 20
 
 
-def test_the_words_tables_thumbnails_and_stub_are_those_of_their_files():
-    assert [path.name for path, text in words.written().items() if path.read_text() != text] == []
-
-
 def test_the_manuals_word_and_its_lone_shader_run(staged):
-    text = "".join((ROOT / "docs" / name).read_text() for name in ("words.md", "pictures.md"))
-    files = dict(re.findall(r"^```glsl (\S+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    files = sheet_files(text_of(DOCS / "pictures/chains.md"))
+    files = {name: text for name, text in files.items() if not name.endswith(".py")}
     show = staged(files | {"a.py": "osc().ripple().show()"}, frames=2)
     assert (show.error("a"), show.error("trails")) == (None, None)
     assert show.pixels()[..., :3].std() > 50

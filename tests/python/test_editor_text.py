@@ -1,7 +1,5 @@
 """The parts of the editor that need neither a window nor a show."""
 
-import re
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +7,6 @@ from hypothesis import strategies as st
 
 from afield.editor.documents import Document
 from afield.editor.highlights import highlights
-from afield.editor.keys import KEYS, spelled
 from afield.editor.literals import LiteralEdit, literal_at, literals_in
 from afield.editor.output_log import ENTRIES, LogEntry, OutputLog
 from afield.editor.tasks import Export
@@ -24,7 +21,6 @@ from afield.editor.text import (
 )
 from afield.editor.values import INFINITY_COLOUR, NAN_COLOUR, lay_out
 from afield.errors import Error
-from support import ROOT
 
 TEXT = st.text("ab\nж", max_size=12)
 
@@ -187,10 +183,3 @@ def test_an_export_counts_its_frames():
     assert "--frames=600" in Export("a%04d.png").arguments()
     with pytest.raises(Error, match="above zero"):
         Export("a.mp4", fps=0).arguments()
-
-
-def test_the_manual_lists_every_key():
-    page = (ROOT / "docs/editor.md").read_text(encoding="utf-8")
-    rows = set(re.findall(r"^\| (.+?) \| (.+?) \|$", page, re.MULTILINE))
-    keys = {(spelled(b.keys), b.meaning) for group in KEYS.values() for b in group}
-    assert keys - rows == set()

@@ -60,7 +60,7 @@ def test_a_sheet_draws_its_picture_and_warns_of_nothing(name, rendered):
         # On another processor a path may go elsewhere, so only the mean of the grain holds.
         got, want = (it.reshape(9, 10, 16, 10, -1).mean(axis=(1, 3)) for it in (got, want))
     assert_same_picture(got, want, **({"largest": 5, "mean": 0.5} if name in TRACED else LIMITS))
-    assert f"images/{name}.png" in (ROOT / "docs" / "gallery.md").read_text()
+    assert f"images/{name}.png" in (ROOT / "docs/start/gallery.md").read_text()
 
 
 @pytest.mark.parametrize("name", RELEASED)

@@ -14,7 +14,6 @@ from effect_files import isf, load
 from library_calls import (
     CODE,
     FILES,
-    PAGE,
     PUBLIC,
     SIGNATURES,
     Library,
@@ -23,7 +22,7 @@ from library_calls import (
     norm,
     spread,
 )
-from support import assert_same_picture
+from support import ROOT, assert_same_picture
 
 
 @pytest.fixture(scope="module")
@@ -264,7 +263,7 @@ def test_an_old_version_of_glsl_is_told_what_it_needs():
 
 
 def test_the_manuals_two_boxes_draw_the_same_and_can_be_edited_live(staged):
-    text = PAGE.replace("= _time", "= 1")
+    text = (ROOT / "docs/pictures/shaders.md").read_text(encoding="utf-8").replace("= _time", "= 1")
     files = dict(re.findall(r"^```\w+ (\S+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
     from_kernel = staged({"clouds.cl": files["clouds.cl"]}).pixels().astype(int)
     assert from_kernel[..., 1].std() > 10

@@ -220,5 +220,8 @@ def test_changes_mean_what_they_would_to_a_dictionary(text, changes):
 
 
 def test_the_manual_lists_every_key():
-    manual = (ROOT / "docs" / "sheet.md").read_text()
+    manual = "".join(
+        (ROOT / "docs" / page).read_text(encoding="utf-8")
+        for page in ("start/sheets.md", "perform/control.md")
+    )
     assert [key for key in (*SHEET, *BOX, *BINDING) if not re.search(rf"`\[*{key}\b", manual)] == []

@@ -231,10 +231,10 @@ def test_the_command_line_and_the_supervisor_load_no_engine():
 def test_the_manual_has_every_option_of_a_command(name, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     assert main([name, "--help"]) == 0
-    options = set(re.findall(r"--[a-z][a-z-]*", capsys.readouterr().out))
-    manual = (ROOT / "docs" / "commands.md").read_text()
-    general, section = manual.partition("## demo")[0], manual.split(f"\n## {name}\n")[1]
-    assert options <= set(re.findall(r"--[a-z][a-z-]*", general + section.partition("\n## ")[0]))
+    options = set(re.findall(r"--[a-z][a-z-]*", capsys.readouterr().out)) - {"--help"}
+    manual = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    section = manual.split(f"\n## {name}\n")[1].partition("\n## ")[0]
+    assert options <= set(re.findall(r"--[a-z][a-z-]*", section))
 
 
 def test_a_terminal_merges_repeats_and_keeps_the_frame_rate_on_its_last_line(monkeypatch):

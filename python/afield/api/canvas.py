@@ -22,7 +22,23 @@ _LONGEST_STEP = 0.1
 
 
 class Canvas(WarnsOfTypos, _engine.Canvas):
-    """The scene that is shown or saved. Attach shaders and meshes to it with `<<`."""
+    """The scene that is shown or saved. Attach shaders and meshes to it with `<<`.
+
+    A box that reads its `width` or `height` runs again when they change. A side is limited by the
+    device (16,384 on llvmpipe), and to 1,048,576 in tiles. `closed` says whether the user has
+    closed its window. Graphics are used on one thread, the first that used them.
+
+    Setting an attribute that a canvas, a feedback pair, a film or a sound does not have gives one
+    warning. The value is stored all the same, and with no warning if its name starts with `_`.
+
+    These are its `Handlers`:
+
+    - `onMouseMove`, `onMouseDrag`: the pointer moves, with no button held or with one.
+    - `onMousePress`, `onMouseRelease`, `onMouseDoubleClick`, `onMouseScroll`.
+    - `onKeyPressed`, `onKeyReleased`: a held key does not repeat.
+    - `onResize`.
+    - `onDraw`: it is about to draw, once a frame or once for each tile.
+    """
 
     def __init__(self, width: int, height: int) -> None:
         super().__init__(width, height)
@@ -76,7 +92,10 @@ class Canvas(WarnsOfTypos, _engine.Canvas):
             self._present()
 
     def read(self, dtype: Any = "uint8") -> NDArray[Any]:
-        """The picture as last drawn: (height, width, 4), top row first, uint8 or float32."""
+        """The picture as last drawn: (height, width, 4), top row first, uint8 or float32.
+
+        Colours are multiplied by alpha.
+        """
         if np.dtype(dtype) not in (np.uint8, np.float32):
             raise ArgumentError(f"the canvas is read as uint8 or float32, not {np.dtype(dtype)}")
         if self._tiled:
@@ -277,7 +296,10 @@ def _shown(mode: str, create: object, *arguments: Any) -> Canvas | None:
 def getFullscreenCanvas(
     createOnDemand: object = 1, clearBackground: object = 1, *, monitor: int = 0
 ) -> Any:
-    """The canvas. In a script it fills a monitor; in a sheet the command decides where it is."""
+    """The canvas. In a script it fills a monitor; in a sheet the command decides where it is.
+
+    It stays up when it loses the focus, and is otherwise as `getWindowedCanvas`.
+    """
     canvas = _shown("fullscreen", createOnDemand, None, monitor)
     if canvas and not clearBackground:
         canvas.clear = None
@@ -285,7 +307,12 @@ def getFullscreenCanvas(
 
 
 def getWindowedCanvas(createOnDemand: object = 1, bounds: Sequence[float] | None = None) -> Any:
-    """The canvas. In a script it is a window, of (width, height) or at (x, y, width, height)."""
+    """The canvas. In a script it is a window, of (width, height) or at (x, y, width, height).
+
+    It raises Error if there is no display. With `createOnDemand=0` it opens nothing, and returns
+    None if there is no canvas yet. Ask for a window before making any texture or shader: otherwise
+    each frame is copied to it through the host.
+    """
     if bounds is not None and len(bounds) == 4:
         position = (int(bounds[0]), int(bounds[1]))
         return _shown("window", createOnDemand, tuple(bounds)[2:], 0, position)

@@ -64,7 +64,16 @@ class HandlerList:
 
 @dataclass(frozen=True)
 class CanvasEvent:
-    """What a handler is told. Places are in pixels from the bottom left."""
+    """What a handler is told. Places are in pixels from the bottom left.
+
+    - `x`, `y`: the pointer. `dx`, `dy`: how far it moved, or the wheel turned.
+    - `button`: 0 is the left, 1 the right and 2 the middle.
+    - `key`: the character on it, in lower case, or `space`, `enter`, `escape`, `tab`, `backspace`,
+      `insert`, `delete`, `left`, `right`, `up`, `down`, `pageUp`, `pageDown`, `home`, `end`, `f1`
+      to `f25`, `shift`, `control` or `alt`.
+    - `shift`, `control`, `alt`: whether each is held.
+    - `width`, `height`: of the canvas.
+    """
 
     x: float
     y: float

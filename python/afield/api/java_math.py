@@ -22,7 +22,10 @@ def _ieee(function: Callable[..., float], ufunc: np.ufunc) -> Callable[..., floa
 
 
 class Math:
-    """java.lang.Math. `Math.random()` follows the sheet's seed."""
+    """java.lang.Math: it gives NaN or an infinity where Python's `math` raises.
+
+    `Math.random()`, and a vector's `noise`, follow the sheet's seed.
+    """
 
     PI = math.pi
     E = math.e

@@ -28,7 +28,12 @@ _marks = _Marks()
 
 
 class Job:
-    """A function that runs off the frame loop. Await or yield it to wait for its result."""
+    """A function that runs off the frame loop. Await or yield it to wait for its result.
+
+    `a, b = yield one, other` waits for two. An error is shown with its line in the function, and
+    stops nothing. If a box asks for the result in the frame in which it arrives, the error is
+    raised there instead, and can be caught.
+    """
 
     def __init__(self, work: Callable[[], Any], name: str) -> None:
         self._work: Callable[[], Any] | None = work
@@ -70,7 +75,11 @@ class Job:
         return self._value
 
     def cancel(self) -> bool:
-        """Give the job up. False if its result had already arrived."""
+        """Give the job up. False if its result had already arrived.
+
+        The job gets SystemExit when it is next found in the sheet's own code. A call into a library
+        ends first.
+        """
         self._cancelled = not self._arrived
         return self._cancelled
 
@@ -94,7 +103,21 @@ class Job:
 
 
 def background(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Job:
-    """Call `function(*arguments, **keywords)` off the frame loop. The job belongs to this run."""
+    """Call `function(*arguments, **keywords)` off the frame loop. The job belongs to this run.
+
+    It starts on a thread as the frame ends. The next run cancels it, and a failed edit never starts
+    it. Import the sheet's own modules at the box's top level, not in the job. In a sheet with no
+    `seed`, give a job a random generator of its own: drawing from the global one disturbs the
+    boxes' numbers.
+
+    32 jobs run at once, and the rest wait their turn. There can be 10,000 unfinished jobs, and as
+    many waiting calls of handlers. A job shares the interpreter with the frames: NumPy and files
+    let go of it, but one long call that does not, such as `json.loads`, holds up a frame. Each call
+    in a job is checked for graphics, which makes a loop of small calls several times slower.
+
+    A job that is still going 10 s after its run is named in a warning, with the line that started
+    it. So is a `threading.Thread`, after 0.5 s.
+    """
     refuse_in_job("background")
     if not callable(function):
         raise ArgumentError(

@@ -27,7 +27,31 @@ _SETTERS = {
 
 
 class FLine(_engine.Path):
-    """A drawing, in the scene's coordinates. Attach it with `<<`. Each method returns the line."""
+    """A drawing, in the scene's coordinates. Attach it with `<<`. Each method returns the line.
+
+    A point is `x, y`, or `x, y, z`, or a vector. Set a property in `FLine(...)`, by assignment, or
+    by calling the line. It starts stroked and not filled, white, with a `thickness` of 1, round
+    caps and joins, a `miterLimit` of 4 and the "nonzero" `fillRule`. A dash of 0 is a dot. An `arc`
+    goes at most once round. Measures are in its own coordinates, before its `transform`.
+
+    A `width` lies in the line's plane if all its points have one z, so a transform stretches it.
+    Otherwise it faces the camera, and shrinks with distance. A colour can be "#rrggbbaa". A picture
+    is stretched over the line's bounds, and one with no size is computed at the size that it
+    covers, up to 4,096 on a side.
+
+    A translucent stroke covers each pixel once, wherever its contours join or cross, as in an SVG.
+    For strokes that build up, make an FLine of each. The exception is a stroke with only a
+    `thickness` and a colour, round caps and joins and no dashes: that is laid on again where it
+    crosses itself.
+
+    `union`, `difference`, `intersection` and `offset` give a new line with this one's properties,
+    of straight pieces within 1/100,000 of its size of the true curves. Each line must have one z
+    throughout. In a filled line every contour counts as closed. Otherwise `union` keeps open
+    contours, and `offset` makes them the outline of a stroke twice that wide. A cut line's pieces
+    may run either way.
+
+    A line has at most 4,000,000 points and 2,000,000 dashes, and a text 50,000 letters.
+    """
 
     _styled = False
     #: Whether `filled` has been set, or other lines, which may be filled, have been made from it.
@@ -73,6 +97,17 @@ class FLine(_engine.Path):
         """Add the outlines of text whose first baseline is at (x, y). `size` is the em's height.
 
         A line that starts with text is filled and not stroked, unless either has been set.
+
+        A newline starts a row 1.25 ems lower. `align` is "left", "center" or "right". `font` is
+        "sans" (Inter), "mono" (JetBrains Mono), the path of a TrueType or OpenType file, or an
+        installed family. `weight` is 400 for regular and 700 for bold, in a variable font or a
+        family.
+
+        A row can mix scripts and directions. It runs in the direction of its first letter that has
+        one, and kerning, ligatures, accents and joining follow the font. A letter that the font
+        lacks comes from another of the system's, so it can differ between machines. If none has it,
+        a warning names it, and a placeholder is drawn. Fonts of coloured bitmaps, as most emoji
+        fonts are, have no outlines to use.
         """
         from afield.api.shaping import outlines
 

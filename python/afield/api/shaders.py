@@ -16,6 +16,10 @@ def makeShader(
     """A shader from GLSL, as strings or pathlib.Paths. A stage that is left out takes the default.
 
     With a `name`, its parameters' addresses are box.name.uniform.
+
+    Any desktop GLSL up to 4.5 works, and so does GLSL ES. Text with no `#version` may use legacy
+    GLSL (`attribute`, `varying`, `gl_Vertex`, `gl_FragColor`), modern GLSL, or both. A geometry
+    shader states its shapes with `layout`. A failed first build raises BuildError.
     """
     for text in (vertex, fragment, geometry):
         if isinstance(text, str) and re.fullmatch(r"[^\n;{]{1,255}\.(vert|frag|geom|glsl)", text):

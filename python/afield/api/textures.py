@@ -24,6 +24,14 @@ def makeTexture(
 
     With no `size` it has that of `data`, or else follows the canvas. "region" follows
     `canvas.region`.
+
+    - `size`: (width, height), or one number for both. A side is limited by the device, and a
+      texture to 2 GiB. One that follows the canvas stretches its picture.
+    - `format`: rgba8, rgba16, rgba16f, rgba32f, rg8, rg16f, rg32f, r8, r16f or r32f.
+    - `filter`: "nearest", "linear", or "mipmap", whose levels are kept up to date.
+    - `wrap`: "clamp", "repeat" or "mirror".
+    - `data`: a bare array goes straight into the channels, so one channel is red. `picture(array)`
+      makes it grey.
     """
     if data is not None and dimensions_of(data) < 2:
         data = _engine.pictureFor(data, "makeTexture's data")
@@ -92,6 +100,9 @@ def makeFeedback(
 
     `init` is a number, any picture, or a function of (width, height) that gives one. In a sheet,
     a NaN in the pair becomes 0 within a second, unless `heal` is false.
+
+    One NaN would spread over the whole picture, so the pair is looked over about twice a second of
+    `_time`, in renders too, and a warning names the box once. Infinities stay.
     """
     if size is None and isinstance(init, np.ndarray | list) and np.ndim(init) >= 2:
         size = np.shape(init)[1::-1]
@@ -119,6 +130,14 @@ def makeFrameBuffer(
     """A scene that draws into its `texture`, which with no size follows the canvas.
 
     `useRect` is Field's, and has no effect: the shader's sampler decides.
+
+    The texture is rgba8, or with `useFloat` rgba32f. `canvas << frameBuffer` draws it in every
+    frame, and `shader << frameBuffer` puts its texture on a unit.
+
+    A box that reads an attached one, with any pass or with `read`, gets this frame's picture: it is
+    drawn at the frame's first read. It is drawn again before the canvas, in case later steps
+    changed it, unless it does not clear or a pass has written over it. In a script, call `draw()`
+    first.
     """
     size = None if w is None and h is None else (w, h)
     format = "rgba32f" if useFloat else "rgba8"

@@ -29,7 +29,12 @@ def _floats(values: Iterable[Any], what: str) -> list[float]:
 
 
 class Vector:
-    """What the vectors share. Arithmetic is by component, with a number or a vector of any kind."""
+    """What the vectors share. Arithmetic is by component, with a number or a vector of any kind.
+
+    They are mutable, and hold floats. One can be indexed, iterated and given to NumPy, and `+=` and
+    its kin change it in place. Wherever afield takes one, it also takes a tuple, a list or an
+    array.
+    """
 
     __slots__ = ("_changed", "_values")
     _DEFAULT: ClassVar[tuple[float, ...]]

@@ -52,6 +52,10 @@ def makeWorld(
 
     `environment` is "studio", "daylight", "plain" or a panorama. With no `size`, the picture fills
     whatever it is drawn in.
+
+    "plain" is 1 in every direction. A panorama is any equirectangular picture: one of 8 or 16 bits
+    is sRGB, and any other is linear. It is blurred again whenever it changes. Other keywords set
+    the members of `World`.
     """
     world = _engine.World(None if size is None else size_of(size))
     configured(world, environment=environment, sky=sky, background=background, blur=blur)

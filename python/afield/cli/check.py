@@ -32,7 +32,21 @@ def check(
     timeout: options.Timeout = None,
     device: options.Device = None,
 ) -> None:
-    """Find memory errors, races and NaNs. Kernels run on a simulated device."""
+    """Find memory errors, races and NaNs. Kernels run on a simulated device.
+
+    It runs at 60 frames a second and 1280x720 by default, and exits with 1 on a finding or a fault.
+    What boxes and kernels print comes first, up to 1000 lines. `--device` has no effect. The JSON
+    has:
+
+    - `findings`: A list of `{"file", "line", "message", "kind", "box", "kernel", "argument",
+      "workItem", "launchedAt", "count"}`. `argument` and `workItem` (three ids) may be null, and
+      `launchedAt` is `{"file", "line"}`. `kernel` is empty for a draw.
+    - `kernels`: A list of `{"box", "kernel", "launches", "groups", "groupsRun"}`.
+    - `output`: A list of `{"box", "text"}`.
+    - `frames`: How many ran.
+    - `error`: The fault that cut the check short, as `{"file", "line", "message"}`, or null.
+    - `summary`: The last line of the plain report.
+    """
     chosen = options.run_options(set_, seed, timeout, device)
     pixels = (1280, 720) if size is None else options.parse_size(size)
     signals.stop_as_ctrl_c()  # so that the log is removed

@@ -20,7 +20,11 @@ def demo(
     timeout: Timeout = None,
     device: Device = None,
 ) -> None:
-    """Open your own copy of a gallery sheet in the editor. With no display, render it."""
+    """Open your own copy of a gallery sheet in the editor. With no display, render it.
+
+    The copy is `sheets/NAME` in afield's data folder, and one that is already there is opened as
+    you left it. The render is `NAME.png` beside it.
+    """
     options = run_options(set_, seed, timeout, device)
     if name is None:
         name = "julia" if opencl.has_device() else TRACED_DEMO

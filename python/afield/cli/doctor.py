@@ -12,7 +12,12 @@ from afield.protocol import codec
 
 
 def doctor(as_json: Json = False, device: Device = None) -> None:
-    """Name the devices, the renderer and the route between them, and say what is missing."""
+    """Name the devices, the renderer and the route between them, and say what is missing.
+
+    It also names the monitors and the driver workarounds in use. It tries each device afresh, says
+    why it passed over each device and route, and exits with 1 if a sheet could not run. The JSON
+    has `opencl.device`, `opengl.renderer` and `interop.route`, among others.
+    """
     diagnosis = examine(run_options(None, None, None, device).environment())
     if as_json:
         print(json.dumps(codec.to_data(diagnosis), indent=2))

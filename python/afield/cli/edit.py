@@ -30,7 +30,10 @@ def edit(
     timeout: Timeout = None,
     device: Device = None,
 ) -> None:
-    """Open a sheet in the editor, or join it if it is playing."""
+    """Open a sheet in the editor, or join it if it is playing.
+
+    The options apply only when it starts the sheet.
+    """
     options = run_options(set_, seed, timeout, device)
     canvas_size, found = parse_size(size) if size else None, Sheet.at(sheet)
     if not devices.has_display():

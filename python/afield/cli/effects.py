@@ -40,7 +40,20 @@ def effects(
     device: Device = None,
     json: Json = False,
 ) -> None:
-    """Run each fuse, Quartz Composer kernel and other tool's shader in a folder, and report."""
+    """Run each fuse, Quartz Composer kernel and other tool's shader in a folder, and report.
+
+    It exits with 1 if any does not run. A crash or a hang fails that file alone, and is dark red on
+    the contact sheet. One frame is at 0 s, and the rest are 1/30 s apart after 1 s. `--input` goes
+    to the first image, and upside down to the others.
+
+    Inputs stay at their defaults, but a transition's `progress` is 0.4. The sound is pink noise,
+    and is not played. A patch gets the picture's pixels in its arrays, 0.5 for each float and the
+    width for each whole number. An array that it writes is drawn as a picture.
+
+    The JSON is `{"effects": [{"path", "kind", "flat", "error"}], "counts": {KIND: {"found",
+    "ran"}}}`. `flat` marks a picture of one colour, and `error` is null or `{"file", "line",
+    "message"}`.
+    """
     from afield.hosts import survey
     from afield.hosts.trial_messages import TrialSettings
 

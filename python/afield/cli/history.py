@@ -23,7 +23,11 @@ def history(
         typer.Option("--restore", metavar="N", min=1, help="Save version N as the box's text."),
     ] = None,
 ) -> None:
-    """List the versions of a box that were played, newest first, or bring one back."""
+    """List the versions of a box that were played, newest first, or bring one back.
+
+    The newest is 1. Restoring keeps the text that it replaces as a version. The sheet need not be
+    playing.
+    """
     if show and restore:
         raise typer.BadParameter("give only one of --show and --restore")
     found = Sheet.at(sheet)

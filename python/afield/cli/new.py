@@ -15,7 +15,10 @@ def new(
         str | None, typer.Option("--from", metavar="NAME", help="Copy this gallery sheet.")
     ] = None,
 ) -> None:
-    """Make a sheet: one kernel or shader that draws a picture, or a copy of a gallery sheet."""
+    """Make a sheet: one kernel or shader that draws a picture, or a copy of a gallery sheet.
+
+    Its sheet.toml has `names = "own"`, a `seed` and the cue.
+    """
     create(folder, from_)
     names = ", ".join(sorted(path.name for path in folder.glob("[!.]*")))
     quoted = child_process.typed([str(folder)])

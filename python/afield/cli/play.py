@@ -38,7 +38,16 @@ def play(
     timeout: Timeout = None,
     device: Device = None,
 ) -> None:
-    """Show a sheet, fullscreen unless told otherwise, and follow its files as they are saved."""
+    """Show a sheet, fullscreen unless told otherwise, and follow its files as they are saved.
+
+    Ctrl-C, or closing the canvas, ends it. One sheet plays in one process at a time. `--size` is
+    the canvas's, or the room that a sheet with a `size` fits into. More than the device can draw is
+    refused.
+
+    Prints go to standard output, and warnings and errors to standard error, each under its box. A
+    line that repeats within 3 s is counted, not shown again. The frame rate is on the last line, or
+    comes every 10 s when the output is not a terminal.
+    """
     from afield.supervisor.main import supervise
 
     if window + headless + (monitor is not None) > 1:

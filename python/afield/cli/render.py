@@ -84,7 +84,23 @@ def render(
     timeout: options.Timeout = None,
     device: options.Device = None,
 ) -> None:
-    """Render a sheet or a recording to a still, a sequence or a video."""
+    """Render a sheet or a recording to a still, a sequence or a video.
+
+    The defaults are the sheet's `size` and `fps`, or else 1280x720 and 60, and opaque, with one
+    frame for a still and the sheet's duration otherwise. A still holds the last frame that was run.
+    A number such as `%04d` or `%d` in a picture's name makes a sequence, counted from 0 and padded
+    with zeros. Any other `%`, as in `50%dark.png`, is part of the name. Missing folders are made.
+
+    - `--fps`: 29.97 and its kin are stored as exact fractions.
+    - `--start`: no earlier frames are run.
+    - `--supersample`: N by N samples are averaged. Sizes given in pixels, such as a line's
+      thickness, shrink.
+    - `--blur`: the boxes step N times a frame. `_frame` counts every step, so move things by
+      `_time` or `_step`.
+    - `--samples`: in each frame and each of its `--blur` steps. By default the sheet's `samples`,
+      or 64.
+    - `--codec`: `h264`, `prores` or `ffv1`, for `.mov` and `.mkv`.
+    """
     if workers and scheduler:
         raise typer.BadParameter("give --workers or --scheduler, and not both")
     if replay and (set_ or seed is not None):

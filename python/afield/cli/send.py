@@ -27,7 +27,10 @@ def send(
         typer.Option("-c", "--code", metavar="CODE", help="Python to run; - reads standard input."),
     ] = None,
 ) -> None:
-    """Run a box or some code in a playing sheet, and print what it printed."""
+    """Run a box or some code in a playing sheet, and print what it printed.
+
+    If it raises, the exit status is 1.
+    """
     if (box is None) == (code is None):
         raise typer.BadParameter("give either a BOX or -c CODE")
     if reset and rewind:

@@ -16,7 +16,12 @@ def set(
         typer.Argument(metavar="BOX.NAME=V ...", help="As for --set.", show_default=False),
     ],
 ) -> None:
-    """Set parameters of a playing sheet, as their sliders would."""
+    """Set parameters of a playing sheet, as their sliders would.
+
+    The first wrong name or value, such as a picture that is not there, ends it with exit status 1.
+    Nothing is written to sheet.toml until you save in the editor. On pause, the boxes take one step
+    to show the value, with the same `_frame` and a `_step` of 0.
+    """
     for address, value in [assignment(text, "BOX.NAME=V") for text in values]:
         if error := ask(sheet, TouchEvent(address, value, exact=True)).error:
             raise error.error()

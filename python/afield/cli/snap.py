@@ -20,7 +20,16 @@ def snap(
     size: options.Size = None,
     cue: Annotated[bool, typer.Option("--cue", help="The cue's picture, not the show's.")] = False,
 ) -> None:
-    """Save the picture of a playing sheet, with its seed and live values."""
+    """Save the picture of a playing sheet, with its seed and live values.
+
+    It is saved over black. It waits for an edit that is on its way, and moves nothing. If an edit
+    has failed, it saves what is still on show, with a warning. The cue's picture has the size that
+    the cue draws.
+
+    With `--size`, a stage of its own draws the picture again, so the audience sees nothing. That
+    has the playing text, saved or not, with the seed and the live values. Kept state comes from a
+    checkpoint, and takes one more step.
+    """
     from afield.render import snap as snapping
 
     if out.suffix.lower() not in (".png", ".exr", *VECTOR_SUFFIXES) or FRAME_NUMBER.search(

@@ -9,7 +9,18 @@ from afield.supervisor.client import ask
 
 
 def status(sheet: SheetArgument, json: Json = False) -> None:
-    """Show the state of each box of a playing sheet."""
+    """Show the state of each box of a playing sheet.
+
+    It answers even while the stage is hung or restarting. The JSON has:
+
+    - `frame`: frames drawn, which never goes back. `fps`: the present rate.
+    - `stage`: `starting`, `running`, `hung` or `restarting`. `pid`: its process. `restarts`: how
+      often it has been replaced.
+    - `error`: a fault in sheet.toml, or null.
+    - `boxes`: each box's `state` and `error`, in sheet order. An error is `{"file", "line",
+      "message"}`, and its `line` is null if it is not known.
+    - `cue`: `{"boxes"}`, with the edits that failed there, if there is a cue.
+    """
     reply = ask(sheet, StatusRequest(), 10)
     if json:
         fields = codec.to_data(reply)

@@ -13,18 +13,29 @@ def transpose(matrix: Any, *, out: Any = None) -> DeviceArray:
 
 
 def matmul(a: Any, b: Any, *, out: Any = None) -> DeviceArray:
-    """The matrix product. A vector stands for a row on the left, and for a column on the right."""
+    """The matrix product. A vector stands for a row on the left, and for a column on the right.
+
+    It works in float32, unless a matrix is float64.
+    """
     return _engine._matmul(operand(a, b, out), operand(b, a, out), target(out))
 
 
 def qr(matrix: Any, *, out: Any = None) -> tuple[DeviceArray, DeviceArray]:
-    """Q, with orthonormal columns, and the upper triangular R, by Householder reflections."""
+    """Q, with orthonormal columns, and the upper triangular R, by Householder reflections.
+
+    They have the shapes and signs of `numpy.linalg.qr`. `out` is a pair.
+    """
     outs = two_targets(out, "Q and R")
     return _engine._qr(operand(matrix, *outs), *outs)
 
 
 def fft(values: Any, *, out: Any = None) -> DeviceArray:
-    """The Fourier transform along the last axis, of any length."""
+    """The Fourier transform along the last axis, of any length.
+
+    It has NumPy's signs and scaling, and gives complex64, or complex128 for doubles, which a kernel
+    reads as `float2`s or `double2`s. A length with a prime factor above 7 takes several times as
+    long.
+    """
     return _engine._fft(operand(values, out), 1, False, target(out))
 
 

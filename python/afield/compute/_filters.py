@@ -11,7 +11,10 @@ from afield.errors import ArgumentError
 
 
 def blur(picture: Any, sigma: float, *, wrap: str = "clamp", out: Any = None) -> Any:
-    """A Gaussian blur, whose standard deviation is `sigma` pixels."""
+    """A Gaussian blur, whose standard deviation is `sigma` pixels.
+
+    It is cut off at 4 sigma, and `sigma` is at most 1000.
+    """
     return _result(_picture(picture, out).blur(real("sigma", sigma), str(wrap), _target(out)), out)
 
 
@@ -32,7 +35,10 @@ def emboss(picture: Any, amount: float = 1.0, *, wrap: str = "clamp", out: Any =
 def convolve(
     picture: Any, weights: Any, *, wrap: str = "clamp", keepAlpha: bool = False, out: Any = None
 ) -> Any:
-    """Convolve each channel with a matrix of weights, as scipy.ndimage.convolve does."""
+    """Convolve each channel with a matrix of weights, as scipy.ndimage.convolve does.
+
+    Row 0 of the weights is the bottom, as a picture's is. There can be 65,536.
+    """
     source = _picture(picture, out, weights)
     if not on_device(weights):
         weights = array(weights, "float32", system=source)
@@ -42,7 +48,10 @@ def convolve(
 def resize(
     picture: Any, size: tuple[int, int] | None = None, *, filter: str = "linear", out: Any = None
 ) -> Any:
-    """Resample to (width, height), or to the size of `out`. `filter` is "linear" or "nearest"."""
+    """Resample to (width, height), or to the size of `out`. `filter` is "linear" or "nearest".
+
+    Blur first to shrink by more than half.
+    """
     into = _target(out)
     if size is None and into is not None:
         size = into.size()

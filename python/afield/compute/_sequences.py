@@ -26,6 +26,11 @@ def reduce(
 
     `op` is "sum", "min", "max", or an associative OpenCL C expression of `a` and `b` that leaves a
     value unchanged by `neutral`. `map`, an expression of `x`, is applied to each value first.
+
+    `op` need not commute, and `neutral` is also the result for no values. With axis=0, a row has 1,
+    2, 3, 4, 8 or 16 numbers, which expressions see as a vector. The result has the values' type, or
+    `dtype`. Integers of 8 and 16 bits are summed in 32, and integer sums wrap. In "min" and "max",
+    a NaN wins.
     """
     return _engine._reduce(operand(values, out), _fold(op, neutral, map, axis, dtype), target(out))
 
@@ -80,6 +85,9 @@ def sort(
     """The keys in order, by a stable "radix" or "bitonic" sort.
 
     With `values`, which has a row for each key, the result and `out` are pairs: keys and values.
+
+    Keys are integers or floats. NaNs go last in both directions, and -0 counts as 0. "bitonic" is
+    the slower for many keys.
     """
     ordering = _ordering(method, descending)
     if values is None:
@@ -100,7 +108,10 @@ def argsort(
 def search(
     text: Any, words: str | bytes | Iterable[str | bytes], *, out: Any = None
 ) -> DeviceArray:
-    """How often each word occurs in the text, as uint32s. Occurrences may overlap."""
+    """How often each word occurs in the text, as uint32s. Occurrences may overlap.
+
+    The text is a string (as UTF-8), bytes or a uint8 array. There can be 4,096 words.
+    """
     if isinstance(text, str | bytes | bytearray):
         text = np.frombuffer(text.encode() if isinstance(text, str) else text, np.uint8)
     elif on_device(text) and not isinstance(text, DeviceArray):

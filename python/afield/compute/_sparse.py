@@ -22,6 +22,8 @@ class SparseMatrix:
     """A sparse matrix on the device, from a Matrix Market file, SciPy or a dense array.
 
     It is float32 if the source is, and else float64; `dtype` chooses either.
+
+    It needs the `sparse` extra. A side is at most 2^27.
     """
 
     def __init__(self, source: Any, dtype: Any = None, *, system: Any = None) -> None:
@@ -92,6 +94,9 @@ def conjugateGradient(
 
     It starts from `guess`, and stops when |b - matrix @ x| / |b| is within `tolerance`, or after
     `iterations`. With no more than 64 of those, it never waits for the device.
+
+    The default tolerance is 1e-4 for float32 and 1e-8 for float64. By default it takes up to 10
+    iterations for each row, or 1000 if that is more, and waits for the device once in 64.
     """
     return _solve(True, matrix, b, tolerance, iterations, guess, out)
 

@@ -24,7 +24,12 @@ def _decorator(kind: str, wanted: Any) -> Callable[[Function], Function]:
 
 
 def onMidi(source: Any = None) -> Any:
-    """Decorate `f(event)` to have it called for MIDI: all of it, or such as "note/10/*"."""
+    """Decorate `f(event)` to have it called for MIDI: all of it, or such as "note/10/*".
+
+    The event has `kind` ("cc", "note", "program", "bend" or "pressure"), `channel`, `number`,
+    `value` from 0 to 1, `port`, and `source`, as a binding would name it. A note ends with a
+    `value` of 0.
+    """
     if callable(source):
         return _decorator("midi", None)(source)
     if source is not None:
@@ -35,7 +40,21 @@ def onMidi(source: Any = None) -> Any:
 
 
 def onOsc(pattern: Any = None) -> Any:
-    """Decorate `f(address, *arguments)` to have it called for OSC: all of it, or "/pad/*"."""
+    """Decorate `f(address, *arguments)` to have it called for OSC: all of it, or "/pad/*".
+
+    The pattern may have `*`, `?` and `[...]`. Every type of OSC 1.0 and 1.1 is read, in bundles and
+    arrays up to 32 deep. Here is what a handler gets, and then a binding:
+
+    - `i`, `h`, `f`, `d`: an int or a float; that number.
+    - `T`, `F`: True or False; 1 or 0.
+    - `I`, an impulse: True; a press, if the message has no numbers.
+    - `r`, a colour: an int, as 0xRRGGBBAA; four numbers from 0 to 1.
+    - `t`, a time tag: seconds since 1970, or 0.0 for "immediately"; that number.
+    - An array: a list; the numbers in it.
+    - `s`, `S`, `c`: a str; no number, though a parameter takes it at its own address.
+    - `b`, `m`: a list of the blob's bytes, or of MIDI's port, status and two data bytes; no number.
+    - `N`: None; no number.
+    """
     if callable(pattern):
         return _decorator("osc", None)(pattern)
     if pattern is not None:

@@ -31,7 +31,22 @@ def loadEffect(path: str | os.PathLike[str], name: str = "", kernel: str | None 
 
 
 class Effect:
-    """Call it with its images, and with any inputs that should differ for that call."""
+    """Call it with its images, and with any inputs that should differ for that call.
+
+    A call runs one frame, and returns an rgba32f texture. Ports go by position or by name, and take
+    any picture. Arrays, paths and OpenCL images are uploaded at each call. No colour is converted,
+    and floats are not clamped. In a script, a result stays as it is while you hold it. In a sheet
+    it lasts for its frame, since the nth call of each frame fills the same texture. `state =
+    effect(state)` is safe.
+
+    `size=` is the output's (width, height), or something that has it. By default it is the first
+    image's, else the canvas's, else 1280x720. `time=` stands in for `_time`, which in a script
+    stays at 0. If the effect has its own `size`, `time` or `threads`, afield's are `_size`, `_time`
+    and `_threads`.
+
+    `effect.gain` reads or assigns an input or a port, until the box next runs. `effect["kind"]`
+    reaches one that shares a member's name.
+    """
 
     def __init__(
         self, path: str | os.PathLike[str], name: str = "", kernel: str | None = None

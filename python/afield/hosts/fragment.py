@@ -1,4 +1,47 @@
-"""Reads a fragment shader of glslViewer, GLSL Sandbox, Bonzomatic or twigl, by its dialect."""
+"""Reads a fragment shader of glslViewer, GLSL Sandbox, Bonzomatic or twigl, by its dialect.
+
+A file is a tool's if it declares one of that tool's uniforms and gives it no value. It is afield's
+own shader if it uses `_output` or afield's `uv`, or if its box has a .py, .vert or .geom. A
+comment, an initial value, sheet.toml, a call or another box overrules the tool's value. Where there
+is no canvas, the pointer is in the middle. Every sampler is a port. `--input` and `through` give
+their picture to the first texture, or if there is none, in place of the last frame. Results are
+opaque, except glslViewer's, and the last frame keeps the alpha that was written.
+
+**glslViewer**, glslCanvas and The Book of Shaders get `u_time`, `u_delta`, `u_frame`,
+`u_resolution`, `u_mouse` in pixels, `u_date` and `v_texcoord`.
+
+- `u_tex0` and any other texture: A comment such as `// photo.png` names its file.
+  `u_tex0Resolution` is its size. With no picture, `u_texN` is a test card.
+- `#ifdef BUFFER_N`, `#ifdef DOUBLE_BUFFER_N`: Passes that fill `u_bufferN`, then `u_doubleBufferN`,
+  with floats. The sampler's comment can be a size, `512x256`, or a scale, `0.5`.
+- `#ifdef POSTPROCESSING`: A last pass, which reads `u_scene`.
+- `#include "lygia/..."`: Found beside the file, or in the sheet.
+- Pyramids, flood fills, `BACKGROUND`, and a 3D scene's depth, normals and shadows: Refused by name.
+- The camera's and the lights' uniforms: Not fed. Like any that nothing feeds, each gets a warning.
+
+**GLSL Sandbox** gets `time`, `resolution`, `mouse` from 0 to 1, `backbuffer` in 8 bits,
+`surfacePosition` and `surfaceSize`. On the site, a `sampler2D` of any name reads the last frame.
+Here that holds for `bb`, and for a name with `back`, `buf`, `prev` or `last` in it. Any other gets
+the warning, and `// = _previous` feeds it. `surfacePosition` does not pan or zoom.
+
+**Bonzomatic** gets `fGlobalTime`, `fFrameTime`, `v2Resolution`, `out_texcoord`, `texPreviousFrame`
+in 8 bits, and the sheet's sound as `texFFT`, `texFFTSmoothed` and `texFFTIntegrated`. A
+`config.json` beside the file gives its `textures` and its `midi` knobs. Without one, the stock
+textures are looked for in `textures/`, and `fMidiKnob` follows controller 16. The stock textures
+are not part of afield: one that is missing gets the warning, and clouds, a checker or a test card
+stands in.
+
+The spectra have 1,024 bins up to 24 kHz, and Bonzomatic's default gain and smoothing. The port
+`spectrum` replaces the sound that they are made from. `computeTex` and `computeTexBack`, from the
+fork that competitions use, both work.
+
+**twigl** gets `time`, `frame`, `resolution`, `mouse` from 0 to 1, `backbuffer` in floats and
+`sound`, or in the geek modes `t`, `f`, `r`, `m`, `b` and `s`. All twelve modes run, and the mode is
+told from the text. In the MRT modes the shader is run once for each output. `snoise2D`, `snoise3D`
+and `snoise4D` are afield's noise, which has the same look and other values. The other snippets give
+twigl's values. A sound shader, with `mainSound`, is a file of its own, and plays as Shadertoy's
+does.
+"""
 
 import re
 from functools import cache

@@ -1,4 +1,23 @@
-"""What the readers of GLSL share: adapting the text, and the uniforms that a file adds itself."""
+"""What the readers of GLSL share: adapting the text, and the uniforms that a file adds itself.
+
+ISF and Shadertoy code is compiled as GLSL 3.30, and the other tools' as 4.50, with the
+compatibility profile. afield first runs the preprocessor itself, and then makes the code mean what
+it does in WebGL:
+
+- Variables, arrays, `out` parameters and the colour start at zero. A struct does not if it holds an
+  array whose size is not a plain number up to 256.
+- A file's own `min`, `mod` and so on add to the built-in ones, and do not hide them.
+- A global `const` may be made from a uniform, as NVIDIA allows.
+- Names such as `sample` and `input` are free to use.
+- `pow(x, 3.0)`, with a whole number written in place, takes a negative `x`.
+
+A uniform that the host knows nothing of is an input too. It can have a comment, and gets one
+warning if nothing gives it a value.
+
+A `samplerCube` takes a picture six times as high as it is wide, with the faces +X, -X, +Y, -Y, +Z
+and -Z from row 0 up. Any other picture goes on every face. A `sampler3D` takes square slices,
+stacked in the same way, and a `sampler1D` takes row 0.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path

@@ -1,4 +1,34 @@
-"""Reads ISF: a fragment shader whose first comment holds JSON."""
+"""Reads ISF: a fragment shader whose first comment holds JSON.
+
+Versions 1 and 2 both run. The header may have a comma before a closing bracket.
+
+- `float`, `point2D`, `point3D`, `color`: One, two or three sliders, or a colour. Points pass as
+  they are given, and are not scaled to pixels.
+- `bool`, `event`: A toggle, a trigger.
+- `long`: A choice if its `VALUES` count from 0, and otherwise a whole number. A call can give
+  either the value or the label.
+- `image`: A port. `inputImage` comes first and must be given, then `startImage` and `endImage`. One
+  that is not given is transparent black.
+- `cube`: A port for a cube map.
+- `audio`, `audioFFT`: A port that the sheet's sound fills unless a call does. `MAX` is its width.
+
+- `PASSES`: `TARGET`, `PERSISTENT`, `FLOAT`, `WIDTH` and `HEIGHT`; up to 256. A target without
+  `FLOAT` holds 0 to 1 in 16 bits. If the last pass has a target, that is stretched over the output.
+- Size expressions: `$WIDTH`, `$HEIGHT`, `$input`, `pi`, `+ - * / % **`, `abs`, `ceil`, `floor`,
+  `round`, `trunc`, `sqrt`, `exp`, `ln`, `log`, `log2`, `sin`, `cos`, `min`, `max`, `pow` and `mod`;
+  up to 1,000 characters. The result is rounded down, to at least 1.
+- `IMPORTED`: Paths start beside the file. A cube map has six. An entry with no `PATH` is a port.
+- `NAME.vs`: Is the vertex shader, if it lies beside `NAME.fs`.
+- Uniforms: `TIME`, `TIMEDELTA`, `FRAMEINDEX`, `DATE`, `RENDERSIZE` and `PASSINDEX`. A call can set
+  them by name.
+- Functions: `IMG_PIXEL`, `IMG_NORM_PIXEL`, `IMG_THIS_PIXEL`, `IMG_THIS_NORM_PIXEL` and `IMG_SIZE`.
+  They filter linearly and clamp, and give a pixel exactly at its centre.
+- Version 1: `vv_FragNormCoord`, `vv_vertShaderInit`, `PERSISTENT_BUFFERS`, and `_name_imgRect`,
+  `_name_imgSize` and `_name_flip`.
+
+`DATE` starts at midnight on 1 January 2025 and follows `_time`, so that a render is the same
+whenever it is made.
+"""
 
 import re
 from functools import cache

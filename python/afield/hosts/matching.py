@@ -17,6 +17,8 @@ def matchSize(value: Any, other: Any, mode: str = "resize") -> Any:
 
     `other` is another of its kind, a (width, height) or a length. "resize" stretches it, "pad"
     cuts it or fills it out with zeros, and "repeat" tiles it.
+
+    An image is stretched linearly, and an array to the nearest element.
     """
     if mode not in _MODES:
         raise ArgumentError(f"a mode is one of {', '.join(_MODES)}, not {mode!r:.40}")

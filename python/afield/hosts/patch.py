@@ -1,4 +1,29 @@
-"""Reads a Quartz Composer kernel, whose signature gives the patch its ports."""
+"""Reads a Quartz Composer kernel, whose signature gives the patch its ports.
+
+It may keep `__rd`, `__wr`, the name `main`, `__constant` on plain numbers, and sampler flags
+written in place. .qtz compositions and Core Image kernels are not read.
+
+- `__rd image2d_t`: An input image; transparent black if it is not given.
+- `__wr image2d_t`: An output: an `rgba32f` texture.
+- A pointer to `const`: An input array: a list, a NumPy array or a buffer.
+- Any other `__global` pointer: An output: a buffer, which `.read()` fetches and the next patch
+  takes as it is.
+- One to four numbers: A parameter that starts at 0. A comment such as `// = 0.5 [0, 1]` gives it a
+  default and a slider, or `// = _time` the clock.
+- A wider vector: Set by a call; zeros otherwise.
+- `__local` pointer: One element for each work-item of the largest group.
+- `sampler_t`: Nearest, clamped, in pixels.
+
+Several outputs come back as a named tuple, in the signature's order. 3D images and structs passed
+by value are refused. Row 0 is the bottom of the picture, for `get_global_id(1)` as everywhere in
+afield.
+
+A patch that writes an image runs at the size of its first input image. One that writes only arrays
+runs over its shortest input array, or with none over its first image. `size=` gives the outputs
+another size, in one to three dimensions, and `threads=` gives the number of work-items if that
+differs. A kernel has `get_array_length(array)` and `get_image_dim(image)`. Outputs start as zeros
+at every call.
+"""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,36 @@
-"""Reads Shadertoy: a file with mainImage, or the site's JSON, from its API or its export."""
+"""Reads Shadertoy: a file with mainImage, or the site's JSON, from its API or its export.
+
+`iTime`, `iGlobalTime` and `iChannelTime` are `_time`, or a call's `time=`. `iTimeDelta` and
+`iFrameRate` come from `_step`, and `iFrame` counts calls since it was loaded or reset. `iMouse`
+follows drags on the canvas. `iDate` starts at midnight on 1 January 2025, and follows `_time`.
+`iSampleRate` is 48,000. A call can set `iTime`, `iTimeDelta`, `iFrame`, `iMouse` and `iDate`.
+
+Common goes before every tab. Buffers A to D run in that order, then Cube A, then Image. Buffers
+hold 32-bit floats, and a buffer that reads itself or a later one gets the last frame's. An error in
+a tab stands on the JSON's `"code"` line, and its message starts with the place in the tab, such as
+`Buffer A, line 12`.
+
+- Buffer: As on the site.
+- Texture, video: The site's media are not part of afield. Put each file beside the JSON, under its
+  own name or its whole path, such as `media/a/NAME.png`. Loading names all that are missing.
+- Webcam: Transparent black, until a call gives it an image.
+- Music, microphone: The sheet's sound, as the site's 512×2 texture.
+- Keyboard: The canvas's letters, digits, arrows, space, enter, tab, backspace, escape and
+  modifiers.
+- Cubemap: Six files beside the JSON: `NAME.jpg`, then `NAME_1.jpg` to `NAME_5.jpg`.
+- Volume: The site's `.bin` file, beside the JSON.
+- Cube A: As on the site: six faces of 1024×1024, in 16-bit floats.
+
+Each channel has its own `filter`, `wrap`, `vflip` and `srgb`. Every channel but a buffer is also a
+port, named `iChannel0` in the Image tab and `BufferA_iChannel0` in another. Channels with the same
+file share the first one's port. In a plain file, each channel that the code mentions is a port,
+which filters linearly and repeats. `--input` goes to the first. A channel there is flat unless the
+file declares it, as in `uniform samplerCube iChannel0;`.
+
+The Sound tab plays by `_time`, for 180 seconds, and is in the soundtrack of a rendered film. It is
+the sheet's sound if there is no other. `mainSound` takes `(int samp, float time)`, or the time
+alone. A file with `mainSound` and no `mainImage` plays over black.
+"""
 
 import re
 from collections.abc import Iterator

@@ -39,6 +39,20 @@ def loadSVG(path: str | os.PathLike[str], size: float | None = None, units: str 
 
     With a `size`, the page is centred and its longer side made that long. In a playing sheet, the
     box runs again when the file changes.
+
+    It reads paths, basic shapes, `use` and `symbol`, transforms, units and viewBoxes; fills,
+    strokes, dashes, `paint-order`, multiply and screen, from attributes, `style` or style sheets;
+    linear and radial gradients, as pictures of 128x128; text and its spans, as outlines; and
+    Inkscape's and Illustrator's layers, as each line's `pen`. A group's opacity goes to each of its
+    parts. Lines that reach past the page are not cut off.
+
+    One warning names what it skips: images, clip paths, masks, filters, markers, patterns, other
+    blends, colours outside sRGB, text on a path, the places of single letters, spacing, fonts that
+    are not installed (which become Inter), and whatever lies in another file, which is never
+    opened.
+
+    A file may be compressed, as .svgz is, and in any encoding that it names. It can have 64 MiB,
+    and 200,000 elements with their copies, 200 deep. A broken one is refused with its line.
     """
     from afield.media.vectors.svg_document import Document
     from afield.media.vectors.svg_reader import Reader

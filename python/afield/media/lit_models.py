@@ -37,6 +37,22 @@ def loadModel(
 
     With a `size`, it is centred and its longest side made that long. In a playing sheet the model
     follows its files.
+
+    Its geometry and its limits are as for `meshFromFile`. It also reads:
+
+    - Of glTF: metallic-roughness materials with their five textures, two sets of coordinates,
+      tangents, alpha modes, skins with any number of joints, morph targets, and step, linear and
+      cubic keys.
+    - `KHR_lights_punctual`, `KHR_texture_transform`, `EXT_texture_webp`, and `KHR_materials_`
+      `unlit`, `emissive_strength`, `ior` and `transmission`. Of `specular`, the strength; of
+      `volume`, the thickness; of `pbrSpecularGlossiness`, the diffuse colour and the gloss.
+    - Of OBJ's MTL: `Kd`, `Ks`, `Ke`, `Ns`, `d`, `Pr` and `Pm`, with their `map_`s but for `map_Ns`;
+      normal maps; the options `-s`, `-o`, `-bm` and `-clamp`.
+    - Of PLY and STL: their colours, as sRGB.
+
+    All else is named in one warning, and the model draws what it can. That covers a missing or
+    damaged texture, a broken animation channel, cameras, KTX2 images, and any other extension, even
+    one that the file requires.
     """
     file = files.resolve(path)
     watched: set[Path] = set()

@@ -34,10 +34,54 @@ class Geometry(NamedTuple):
 
 
 def meshFromFile(path: str | os.PathLike[str], size: float | None = None) -> _engine.Mesh:
-    """An OBJ, PLY, glTF or STL file as one mesh, with normals, colours and texture coordinates.
+    """An OBJ, PLY, STL or glTF 2.0 file as one mesh. Compressed glTF needs the `meshes` extra.
 
-    With a `size`, it is centred and its longest side made that long. A file with no faces gives
-    lines or points. In a playing sheet the mesh follows the file.
+    With a `size`, it is centred and its longest side made that long. In a playing sheet it follows
+    the file, and the .bin and .mtl files beside it. A save that cannot be read gives a warning, and
+    the last good mesh stays. A broken file raises an Error with the line, or for glTF the accessor,
+    view or JSON path.
+
+    Attribute 0 has the positions, 2 unit normals (zeros for lines and points), 3 RGBA with no
+    change of colour space (else white), and 8 texture coordinates with v upwards. The mesh is of
+    triangles if the file has any, else of lines, else of points. The other shapes are meshes
+    attached to it. Of a material it takes only the colour. Whatever else a file has is named in one
+    warning, as are vertices at NaN or infinity, which are dropped with their faces.
+
+    Of glTF it reads:
+
+    - The default scene, or the first. With none, every node; with no nodes, every mesh.
+    - Each copy of a mesh in its place, `EXT_mesh_gpu_instancing` included. A mirrored face keeps
+      its front outwards. Nodes hidden by `KHR_node_visibility` are left out.
+    - All seven modes, with or without indices, and `EXT_mesh_primitive_restart`. With no normals,
+      triangles are flat.
+    - Interleaved, sparse and normalised accessors, `KHR_mesh_quantization`,
+      `KHR_draco_mesh_compression`, `EXT_meshopt_compression` and `KHR_meshopt_compression`.
+    - Morph targets and skins at rest: the node's weights or else the mesh's, and the joints where
+      their nodes are.
+    - `COLOR_0` times the material's base or diffuse colour. An `OPAQUE` material has an alpha of 1.
+    - The coordinates that the colour texture uses, after its `KHR_texture_transform`; else those of
+      another texture, or `TEXCOORD_0`.
+
+    glTF 1.0 is refused, and so is a file that requires another extension, unless that is a `KHR_`,
+    `EXT_` or `MSFT_` one for materials, textures, lights or animation.
+
+    - OBJ, in ASCII or UTF-8: `f` (concave too), `l`, `p`, `vt` or bare vertices. With no `vn`,
+      normals are smooth within each `s` group, flat after `s off`, and smooth if there is no `s`.
+      Colours follow a vertex's position, or are the material's `Kd`, with `d` or `Tr`. `Tr 1` is
+      opaque, as MeshLab means it.
+    - PLY, as text or in either byte order: `face` (concave too), `tristrips`, `edge` or bare
+      vertices, with the normals, colours and coordinates of vertices or else of faces or edges.
+      With no normals it is smooth.
+    - STL, as text or binary: flat, by the order of the corners, with VisCAM's or Materialise's
+      colours.
+
+    Colours in floats count to 255 if any is 2 or more.
+
+    A model's files may have 1 GiB together, and as much meshopt data once unpacked; 50,000,000
+    lines of text; and 50,000,000 vertices and 100,000,000 indices, counting every copy. A header's
+    counts are checked before memory is taken, and Draco data once it is unpacked. Only plain files
+    by relative paths are opened, never a URL, a share or an absolute path; for such an .mtl, a file
+    of that name beside the model is used.
     """
     file = files.resolve(path)
     if size is not None and not (isinstance(size, Real) and math.isfinite(size)):

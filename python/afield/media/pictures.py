@@ -36,7 +36,13 @@ def put(texture: Any, picture: NDArray[Any]) -> None:
 
 def loadImage(path: str | os.PathLike[str]) -> NDArray[Any]:
     """An image file as upright RGBA, (height, width, 4) with row 0 the bottom, in the type that
-    it stores: uint8, uint16, float16 or float32."""
+    it stores: uint8, uint16, float16 or float32.
+
+    OpenImageIO reads PNG, JPEG, EXR, TIFF, WebP, GIF and more, with no conversion of colour. An
+    animated image gives its first frame. Grey becomes RGB, and a missing alpha is opaque. A
+    photograph stands as its EXIF orientation says. An EXR's picture is its display window,
+    transparent where it has no data. The limits are 65,536 on a side and 268 million pixels.
+    """
     return read_image(resolve(path))
 
 
@@ -49,7 +55,12 @@ def textureFromFile(
     wrap: str = "clamp",
 ) -> Any:
     """An image file as a texture, which kernels take as an image too. In a playing sheet it
-    follows the file. `isRectangle` is Field's, and has no effect: the shader's sampler decides."""
+    follows the file. `isRectangle` is Field's, and has no effect: the shader's sampler decides.
+
+    It is read as by `loadImage`, into rgba8, rgba16, rgba16f or rgba32f. Alpha stays as the file
+    has it: `premultiplied` is true for an EXR, a TIFF with associated alpha and a Targa that is
+    marked so. `unit` is Field's texture unit.
+    """
     file = resolve(path)
     pixels, marked = read_still(file)
     texture = texture_of(pixels, filter, wrap)
@@ -74,7 +85,11 @@ def textureFromFile(
 
 def saveImage(path: str | os.PathLike[str], picture: Any) -> None:
     """Save any picture. The name's ending gives the format. An array, whose row 0 is the bottom,
-    an OpenCL image and a texture with straight alpha keep their numbers as they are."""
+    an OpenCL image and a texture with straight alpha keep their numbers as they are.
+
+    Any other gets the format's kind of alpha. A PNG has 8 bits for bytes and otherwise 16, and an
+    EXR keeps halves or floats. A failure leaves any earlier file intact.
+    """
     file = resolve(path)
     if isinstance(picture, _engine.Image) or dimensions_of(picture) > 1:
         pixels = np.asarray(picture.read() if hasattr(picture, "read") else picture)

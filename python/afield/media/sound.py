@@ -28,7 +28,12 @@ _SIZES = {
 
 
 class Sound(Stream):
-    """What is sounding at this frame. Amplitudes are linear, and a full-scale sine has 1."""
+    """What is sounding at this frame. Amplitudes are linear, and a full-scale sine has 1.
+
+    Inside afield it is 16-bit stereo at 48 kHz. The analysis takes 43 ms: centred on the frame for
+    a file, and ending at it for a device. That blurs frequencies less than 50 Hz apart, and so the
+    lowest two bands. Onsets are at least 64 ms apart.
+    """
 
     def __init__(self, signal: Callable[[], Signal], gain: float = 1.0) -> None:
         self._signal = signal
@@ -129,7 +134,16 @@ class Sound(Stream):
 
     def read(self, kind: str, size: int | None = None) -> Floats:
         """A float32 array of "bands", "spectrum" or "waveform", with `size` values; or of two
-        rows, for "shadertoy" and ISF's "audio" and "audioFFT"."""
+        rows, for "shadertoy" and ISF's "audio" and "audioFFT".
+
+        - "bands": 10 by default, in equal steps of pitch from 20 to 20,480 Hz.
+        - "spectrum": 1,024, in equal steps up to 24 kHz. A smaller size keeps the peaks.
+        - "waveform": 2,048, from -1 to 1.
+        - "shadertoy": 512. Row 0 is the smoothed spectrum up to 12 kHz, with -100 to -30 dB as 0 to
+          1. Row 1 is the waveform, with silence at 0.5.
+        - "audio", "audioFFT": 512. The waveform, with silence at 0.5, and the spectrum. Row 0 is
+          the left channel.
+        """
         size, now = _size(kind, size), self._now
         if kind == "audio":
             return (0.5 + 0.5 * now.samples(size)).clip(0, 1)

@@ -54,7 +54,12 @@ def soundFromFile(
     gain: float = 1.0,
 ) -> Sound:
     """The sound of a file or a film. It plays from `start` seconds on the timeline, or on `_time`
-    if `follow` is "time". `volume` scales what is heard, and `gain` what is analysed."""
+    if `follow` is "time". `volume` scales what is heard, and `gain` what is analysed.
+
+    It follows changes to the file. A `start` below 0 begins partway in. The file is decoded in the
+    background into a temporary one of 0.7 GB an hour, up to 6 hours. Live, a part that is not yet
+    decoded is silent.
+    """
     return _sound_of(_clip(_samples_of(resolve(path)), start, loop, follow, volume), gain)
 
 

@@ -29,7 +29,10 @@ _NEAR = 1e-6  # seconds: a frame's time is often its start, give or take roundin
 
 
 class Video(Stream):
-    """Moving pictures. Use it wherever a texture or a kernel's image goes."""
+    """Moving pictures. Use it wherever a texture or a kernel's image goes.
+
+    `changed` says whether the picture is new in this frame.
+    """
 
     def __init__(self, picture: Pixels, premultiplied: bool = False) -> None:
         self._picture, self._premultiplied = picture, premultiplied
@@ -262,6 +265,35 @@ def videoFromFile(
     - `loop` is "loop", "bounce" or "once", over the part between the two shares of `trim`.
     - With `sync`, that part lasts `beats` beats of the tempo. Then `speed` gives only the
       direction, `position` is an offset, and `restart` counts from the nearest beat.
+
+    It takes any film that FFmpeg reads, up to 16,384 on a side, and GIF, APNG, WebP and AVIF with
+    each frame's delay, disposal, blending and alpha. As in browsers, a GIF's or WebP's frame of 10
+    ms or less lasts 100 ms. `loop` overrules the file's own count. An AVIF with alpha is read at 8
+    bits. Images play in natural order of their names.
+
+    - YUV, RGB, grey, a palette, Bayer or XYZ becomes rgba8, or rgba16 for 9 to 16 bits. Halves and
+      floats keep their numbers.
+    - The matrix of BT.601, BT.709, BT.2020, FCC, SMPTE 240M or YCgCo is applied, in limited or full
+      range. An untagged film is BT.709 if it is HD, and otherwise BT.601.
+    - Rotation by right angles, mirroring and pixel shape are applied.
+    - Alpha is kept, and taken to be straight. For a film that is premultiplied, set
+      `video.texture.premultiplied`.
+    - Hap, Hap Alpha, Hap Q, Hap Q Alpha and Hap Alpha-Only, which is grey, are decoded on the CPU,
+      as all films are.
+    - Sound that starts apart from the pictures, or has gaps or overlaps of over 50 ms, keeps its
+      place beside them, with silence or a cut.
+
+    These play with one warning: HDR, logarithmic curves, and BT.2020 and P3 primaries, whose coded
+    values are shown; interlacing, with both fields at once; rotation by another angle, as the
+    nearest right one; and damage, with a neighbour for each lost frame.
+
+    These are refused: Hap R and Hap HDR, which FFmpeg cannot decode; ICtCp, constant luminance and
+    other matrices; and raw video in 32-bit integers, 4-bit packed RGB, or the big-endian forms of
+    Y210, XV30, V30X and 10-bit packed RGB.
+
+    PyAV does not pass on a container's cropping or its mark of premultiplied alpha, so afield can
+    neither apply them nor warn of them. Bare streams, .mpg and .vob files, and AVI files with
+    B-frames have no reliable times, so a seek in one decodes from its start.
     """
     file, playback = resolve(path), Playback(follow, start, speed)
     if finite("fps", fps) <= 0:
@@ -285,7 +317,12 @@ def videoFromFile(
 def videoFromCamera(
     device: int | str = 0, *, size: tuple[int, int] = (1280, 720), fps: float | None = None
 ) -> CameraVideo:
-    """A camera, by its number, its path or part of its name. It is black until it is there."""
+    """A camera, by its number, its path or part of its name. It is black until it is there.
+
+    Its size is always `size`: a camera with no such mode is scaled and cropped to cover it. One
+    that is missing gets one message, keeps its last picture, and is looked for every second. A
+    render opens no camera and a recording holds none, so there it is black, with a warning.
+    """
     if np.shape(size) != (2,) or not all(1 <= finite("size", n) <= MAX_SIDE for n in size):
         raise ArgumentError(f"size is (width, height), not {size!r}")
     size = (int(size[0]), int(size[1]))

@@ -1,7 +1,23 @@
-"""The log of a live show: every event that its stages took. docs/rendering.md has the format.
+"""The log of a live show: every event that its stages took.
 
-The supervisor begins one, each stage adds to it through `recorder.py`, and
-`afield render --replay` reads it.
+The supervisor begins one, each stage adds to it through `recorder.py`, and `afield render --replay`
+reads it.
+
+A recording is UTF-8 text with one JSON object a line, and is only ever appended to, but for its
+format's number. That is 1, and becomes 2 when the recording first has a lead-in or a checkpoint of
+kept state. Format 2 adds `since`, and `kept` in `open` and in the `rewind` event, which name files
+in `LOG.kept`. `stage/snapshots/format.py` describes those.
+
+- `{"afield": "recording", "format": 1}`: The first line. A newer format is refused by name.
+- `{"open": {...}, "size": [W, H]}`: A stage starts: the show's first, or one after a crash. `open`
+  has `files`, `only`, `settings`, `seed`, `reseeds`, `set`, `safe`, `disabled`, `resume` and
+  `kept`. With `"since": S`, frames before S are the lead-in.
+- `{"at": S, "events": [...], "frame": {...}}`: A frame that was shown, at S seconds on a monotonic
+  clock, with the events that it took.
+
+The protocol describes the fields and the events. A frame is written once it has been drawn, so one
+that crashed is not there. Blank lines are skipped, and so is an unfinished line before an `open`
+line or at the end. Any other damage is refused, with its line.
 """
 
 import math

@@ -33,6 +33,9 @@ def open(
     """Run a sheet's folder, or one file, in a process of its own and on a render's clock.
 
     `size` and `seed` replace those of its sheet.toml.
+
+    It has the text as it is at that moment. This is not in `from afield import *` or in a box,
+    where it would hide Python's `open`.
     """
     if seed is not None and not (isinstance(seed, Integral) and 0 <= seed <= MAX_SEED):
         raise ArgumentError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
@@ -47,7 +50,10 @@ def open(
 
 
 class OpenSheet:
-    """A sheet that runs a frame when asked. A fault in it raises afield.Error, and closes it."""
+    """A sheet that runs a frame when asked. A fault in it raises afield.Error, and closes it.
+
+    Interrupting a frame closes it too, as leaving `with` does. What boxes print is printed.
+    """
 
     def __init__(self, sheet: Sheet, size: tuple[int, int] | None, seed: int | None) -> None:
         self._name = sheet.name
@@ -76,7 +82,11 @@ class OpenSheet:
         return f"<sheet {self._name}, {width}x{height}{'' if self._end.alive else ', closed'}>"
 
     def set(self, address: str, value: Any) -> None:
-        """Hold the parameter "BOX.NAME" at a value from the next frame on, as a slider would."""
+        """Hold the parameter "BOX.NAME" at a value from the next frame on, as a slider would.
+
+        A mistake raises ArgumentError. Before the first frame nothing can be checked, so it is then
+        a fault of that frame.
+        """
         if not isinstance(address, str) or "." not in address.strip("."):
             raise ArgumentError(f'a parameter is named as in "box.name", not {address!r}')
         given = {address: _plain(address, value)}

@@ -1,4 +1,4 @@
-"""Every key of sheet.toml. A new key is one line in SHEET or BOX, and a row in docs/sheet.md."""
+"""Every key of sheet.toml. A new key is one line in SHEET or BOX, and a row in the manual."""
 
 from typing import Any
 

@@ -91,7 +91,11 @@ class Handles:
 
 
 class Self:
-    """A box. Any other attribute is one of its parameters, or a property saved with the sheet."""
+    """A box. Any other attribute is one of its parameters, or a property saved with the sheet.
+
+    A missing property reads as None. Properties outlast runs and restarts, and the editor's save
+    writes them to sheet.toml. One whose name ends in `_` is not saved, and can hold any object.
+    """
 
     __slots__ = ("_box", "_handles")
     _box: Box
@@ -111,22 +115,28 @@ class Self:
 
     @property
     def frame(self) -> Frame:
-        """Its place on the sheet."""
+        """(x, y, w, h) on the sheet, also as `.x`, `.y`, `.w` (`.width`) and `.h` (`.height`)."""
         return Frame(self._box.settings["frame"])
 
     @property
     def find(self) -> Mapping[str, Self]:
-        """The sheet's boxes, by name."""
+        """The sheet's boxes by name, in sheet order."""
         return _Finder(self._handles.boxes)
 
     @property
     def lines(self) -> list[Any]:
-        """`FLine`s that the editor draws on the sheet. Each run starts with none."""
+        """`FLine`s that the editor draws on the sheet. Each run starts with none.
+
+        x is in seconds, and y runs down in the units of `frame`. Only colour and `thickness` count.
+        """
         self._handles.boxes.with_lines.add(self._box)
         return self._box.run.lines if self._box.run else []
 
     def begin(self) -> None:
-        """Start the box: run its text, and step its `_r` in each frame."""
+        """Start the box: run its text, and step its `_r` in each frame.
+
+        A box that begins or resets itself does so in the next frame.
+        """
         self._handles.lifecycle.start(self._box)
 
     def end(self) -> None:
@@ -144,7 +154,10 @@ class Self:
         frame: Sequence[float] | None = None,
         run: str = "open",
     ) -> Self:
-        """Make a box, which lasts until this one runs again. `run` is as in sheet.toml."""
+        """Make a box with no file, just after this one. It lasts until this one runs again.
+
+        `run` is as in sheet.toml. The new box's `text` and `frame` can be assigned.
+        """
         made: Self = self._handles.make_child(self._box, name, text, frame, run).handle
         return made
 

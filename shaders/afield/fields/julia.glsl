@@ -1,5 +1,5 @@
 // The quaternion Julia set, which lies within 2 of the origin: #include "afield/fields/julia".
-// docs/julia.md has the mathematics.
+// docs/kernels/julia.md has the mathematics.
 #pragma once
 #include "../trace.glsl"
 #define AF_SHIPPED_FIELD

@@ -18,7 +18,39 @@ _programs: "weakref.WeakValueDictionary[Any, OCLProgram]" = weakref.WeakValueDic
 
 
 class OCLManager:
-    """Builds programs as Fusion does, on the default device."""
+    """Builds programs as Fusion does, on the default device.
+
+    In Python an image is a texture, or an array with row 0 the bottom. A table, a vector or a
+    matrix is a list or an array. Programs are built with `-cl-single-precision-constant`. A program
+    has:
+
+    - `CreateKernel(name)`: Waits for the build.
+    - `SetArg`, `SetArgInt(kernel, index, ...)`: Memory, up to four numbers, a table, a vector or a
+      matrix. The value must fit the argument's type.
+    - `SetArgBufferSize(kernel, index, bytes)`: For a `__local` pointer.
+    - `SetArgDataWindow(kernel, index, image)`: Left, bottom, width and height.
+    - `SetSize(width, height)`: For the next run. Without it, the kernel runs over the first image
+      that it writes.
+    - `SetWorkgroupSize(x, y)`: For the next run. It must divide the size if the kernel uses its
+      group, and is otherwise left to afield.
+    - `RunKernel(kernel, wait=True)`.
+    - `CreateImage(image, flags)`: Flags are any of `read`, `write` and `gl`. With `gl`, kernels
+      work on the texture itself.
+    - `CreateBuffer(image, flags)`, `CreateBuffer(table, type, flags)`: A type is `int8` (the
+      default), `int16`, `float16` or `float32`.
+    - `Download(memory, image)`, `Download(memory, table, bytes, type)`.
+    - `memory.Release()`, `memory.ReleaseCLObject()`.
+
+    In a kernel, `FuReadImagef(image, int2, size)` reads a pixel, with zeros beyond the edge.
+    `FuSampleImagef(image, float2, size)` reads bilinearly from 0 to 1, and fades to zeros half a
+    pixel out. `FuReadImageCf` and `FuSampleImageCf` give the nearest pixel there.
+    `FuWriteImagef(image, int2, size, pixel)` ignores what is beyond it.
+
+    `FuReadImage_t` and `FuWriteImage_t`, also spelt `FuReadImageT` and `FuWriteImageT`, are images.
+    On a device with none, or with `AFIELD_NO_IMAGES=1`, they are `float4` buffers, and pictures
+    pass through the host. Both give the same bits. `convert_float` and `convert_int` also take
+    vectors.
+    """
 
     @property
     def SupportsImage(self) -> bool:
@@ -53,6 +85,10 @@ class OCLManager:
         """Takes (ID, sourcefile, sourcecode, sourcelen, compileoptions), as far as they are needed.
 
         In place of the first two it takes a registry node: any object with an `m_ID`.
+
+        It builds the file if that is a .cl that exists (for a node, ID.cl beside the fuse), else
+        the source, else what the ID last stood for. Binaries are cached by their text, so none is
+        stale.
         """
         if not isinstance(ID, str):
             ID, source = str(ID.m_ID), (None, *source)
