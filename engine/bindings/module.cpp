@@ -8,6 +8,7 @@ void bindEffects(py::module_& module);
 void bindCheckpoints(py::module_& module);
 void bindModels(py::module_& module);
 void bindWorlds(py::module_& module);
+void bindInspect(py::module_& module);
 }  // namespace afield::bindings
 
 PYBIND11_MODULE(_engine, module) {
@@ -27,5 +28,6 @@ PYBIND11_MODULE(_engine, module) {
   bindCheckpoints(module);
   bindModels(module);
   bindWorlds(module);
+  bindInspect(module);
   explainWrongCalls(module);
 }

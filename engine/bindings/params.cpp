@@ -13,7 +13,8 @@ namespace {
 using namespace params;
 
 // Each in the order of its enum.
-constexpr std::array kKinds = {"float", "int", "toggle", "trigger", "color", "choice", "picture"};
+constexpr std::array kKinds = {"float", "int",    "toggle",  "trigger",
+                               "color", "choice", "picture", "text"};
 constexpr std::array kHolders = {"code", "live", "keys", "saved", "default"};
 constexpr std::array kEases = {"linear", "smooth", "hold"};
 
@@ -68,15 +69,15 @@ Setting settingFrom(py::handle value) {
     return Value(value.cast<double>());
   } catch (const py::cast_error&) {
     throw ArgumentError(
-        fmt::format("a parameter takes a number, 2 to 4 numbers or a choice's name, not {:.80}",
+        fmt::format("a parameter takes a number, 2 to 4 numbers or a string, not {:.80}",
                     py::repr(value).cast<std::string>()));
   }
 }
 
 py::object toPython(const Value& value, const Spec& spec) {
+  if (value.text) return py::str(*value.text);
   const auto one = [&](double number) -> py::object {
     if (spec.kind == Kind::Choice) return py::str(spec.choices.at(static_cast<size_t>(number)));
-    if (spec.kind == Kind::Picture) return py::str(pictureName(value));
     if (spec.isDiscrete()) return py::bool_(number != 0);
     if (spec.kind == Kind::Int) return py::int_(py::float_(number));
     return py::float_(number);
@@ -124,7 +125,12 @@ void bindParams(py::module_& module) {
       .def(
           "assign", [](Parameter& p, py::handle value) { p.assign(settingFrom(value)); }, "value"_a)
       .def(
-          "touch", [](Parameter& p, py::handle value) { p.touch(settingFrom(value)); }, "value"_a)
+          "touch",
+          [](Parameter& p, py::handle value, std::optional<std::string> typed) {
+            p.touch(settingFrom(value), std::move(typed));
+          },
+          "value"_a, "typed"_a = py::none())
+      .def_property_readonly("typed", &Parameter::typed)
       .def("release", &Parameter::release)
       .def(
           "setSaved",

@@ -28,6 +28,7 @@ class Kernel : public Reloadable {
 
   const std::string& name() const { return entry_->name(); }
   const ContextPtr& context() const { return recipe_.context; }
+  const std::string& options() const { return recipe_.options; }
   /// The build that launches use.
   Entry& entry() { return *entry_; }
   /// Builds other text. If that throws, the kernel stays as it was.

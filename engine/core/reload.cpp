@@ -70,6 +70,12 @@ std::vector<std::string> Reloadable::ready() {
   return paths;
 }
 
+std::vector<Reloadable*> Reloadable::all() {
+  std::vector<Reloadable*> items;
+  for (const auto& [id, item] : registry().all) items.push_back(item);
+  return items;
+}
+
 bool Reloadable::anyRebuilding() {
   return !registry().rebuilding.empty();
 }

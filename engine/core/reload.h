@@ -38,6 +38,9 @@ class Reloadable {
   /// Swaps in the rebuilds that these files caused, waiting for any that are unfinished.
   static std::vector<Outcome> swap(const std::vector<std::string>& paths);
 
+  /// All that live, oldest first.
+  static std::vector<Reloadable*> all();
+
   /// The run that made it.
   const std::shared_ptr<Run>& maker() const { return maker_; }
   /// Call at each launch, so that a box whose top level launched it runs again after a swap.

@@ -25,22 +25,6 @@ std::string sceneFile(const char* name) {
   return files::shipped(std::string("shaders/scene/") + name);
 }
 
-/// The first line, from 0, at which a declaration may stand.
-size_t pastHeader(const Expanded& source) {
-  size_t past = 0;
-  int depth = 0;
-  bool open = false;
-  for (size_t i = 0; i < source.lines().size(); ++i) {
-    const std::string_view directive = directiveOn(source.lines()[i].code).name;
-    open |= directive == "version" || directive == "extension";
-    depth += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
-    if (!open || depth > 0) continue;
-    open = false;
-    past = i + 1;
-  }
-  return past;
-}
-
 void settleVersion(Expanded& source) {
   for (size_t i = 0; i < source.lines().size(); ++i) {
     const auto [directive, rest] = directiveOn(source.lines()[i].code);
@@ -125,6 +109,21 @@ Expanded orDefault(const Expanded& given, const char* file) {
 }
 
 }  // namespace
+
+size_t pastHeader(const Expanded& source) {
+  size_t past = 0;
+  int depth = 0;
+  bool open = false;
+  for (size_t i = 0; i < source.lines().size(); ++i) {
+    const std::string_view directive = directiveOn(source.lines()[i].code).name;
+    open |= directive == "version" || directive == "extension";
+    depth += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
+    if (!open || depth > 0) continue;
+    open = false;
+    past = i + 1;
+  }
+  return past;
+}
 
 std::vector<Stage> prepareStages(const ShaderText& text, const StageRewrite& rewrite) {
   Expanded vertex = orDefault(text.vertex, "default.vert");

@@ -78,11 +78,12 @@ bool Parameter::isDeclared() const {
 
 void Parameter::declare(Spec spec) {
   const std::shared_ptr<Run>& run = Run::current();
-  run->onRollBack([this, old = spec_, live = live_, rank = rank_, reported = reported_,
-                   assignments = assignments_] {
+  run->onRollBack([this, old = spec_, live = live_, typed = typed_, rank = rank_,
+                   reported = reported_, assignments = assignments_] {
     assignments_ = assignments;
     spec_ = old;
     live_ = live;
+    typed_ = typed;
     rank_ = rank;
     reported_ = reported;
     refit();
@@ -97,8 +98,10 @@ void Parameter::declare(Spec spec) {
   }
   declarers_.push_back(run);
   if (!spec.source.empty()) registry().sourced.insert(this);
-  // A number that was assigned is no picture's name, nor the other way round.
-  if ((spec.kind == Kind::Picture) != (spec_.kind == Kind::Picture)) assignments_.clear();
+  // A number that was assigned is no text or picture's name, nor the other way round.
+  if (spec.kind != spec_.kind && (spec.holdsText() || spec_.holdsText())) assignments_.clear();
+  if (typed_ && spec.kind == Kind::Text) live_ = *typed_;
+  typed_.reset();
   spec_ = std::move(spec);
   if (edited) {
     live_.reset();
@@ -132,8 +135,13 @@ void Parameter::assign(const Setting& setting) {
   assignments_.push_back({run, value});
 }
 
-void Parameter::touch(Setting setting) {
-  if (isDeclared()) spec_.fitOrThrow(setting, address_);
+void Parameter::touch(Setting setting, std::optional<std::string> typed) {
+  if (isDeclared()) {
+    if (typed && spec_.kind == Kind::Text) setting = *typed;
+    spec_.fitOrThrow(setting, address_);
+    typed.reset();
+  }
+  typed_ = std::move(typed);
   live_ = std::move(setting);
   fired_ = false;
   settle();
@@ -141,6 +149,7 @@ void Parameter::touch(Setting setting) {
 
 void Parameter::release() {
   live_.reset();
+  typed_.reset();
   settle();
 }
 

@@ -56,9 +56,13 @@ class Parameter {
   /// An assignment by code, which holds while the current run is active. Throws ArgumentError.
   void assign(const Setting& setting);
   /// A live touch. Throws ArgumentError if the parameter is declared and the setting is unfit.
-  void touch(Setting setting);
+  /// `typed` is what the setting was read from, which a text parameter takes in its place, even if
+  /// it is only declared later.
+  void touch(Setting setting, std::optional<std::string> typed = {});
   void release();
   const std::optional<Setting>& live() const { return live_; }
+  /// That of the last touch, until the parameter is declared.
+  const std::optional<std::string>& typed() const { return typed_; }
   void setSaved(std::optional<Setting> setting);
   void setKeys(std::vector<KeySetting> keys);
   /// Why a live, keyed or saved setting is being ignored, if one is.
@@ -81,6 +85,7 @@ class Parameter {
   std::vector<std::shared_ptr<Run>> declarers_;
   std::vector<Assignment> assignments_;
   std::optional<Setting> live_;
+  std::optional<std::string> typed_;
   std::optional<Setting> saved_;
   std::vector<KeySetting> keySettings_;
   std::vector<Key> keys_;

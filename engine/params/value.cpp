@@ -4,35 +4,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 namespace afield::params {
 namespace {
 
-/// Every name that a picture parameter has had.
-std::deque<std::string>& pictureNames() {
-  static auto* names = new std::deque<std::string>;
-  return *names;
-}
+constexpr size_t kLongestName = 4096;
+constexpr size_t kLongestText = 65536;
 
-std::optional<Value> pictureValue(const Setting& setting) {
-  constexpr size_t kLongestName = 4096;
-  const auto* name = std::get_if<std::string>(&setting);
-  if (name == nullptr || name->empty() || name->size() > kLongestName) return std::nullopt;
-  auto& names = pictureNames();
-  const size_t index = std::ranges::find(names, *name) - names.begin();
-  if (index == names.size()) names.push_back(*name);
-  return Value(static_cast<double>(index));
+std::optional<Value> textValue(const Setting& setting, size_t least, size_t most) {
+  const auto* text = std::get_if<std::string>(&setting);
+  if (text == nullptr || text->size() < least || text->size() > most) return std::nullopt;
+  Value value;
+  value.text = std::make_shared<const std::string>(*text);
+  return value;
 }
 
 }  // namespace
 
-const std::string& pictureName(const Value& value) {
-  return pictureNames().at(static_cast<size_t>(value[0]));
-}
-
 Setting Spec::settingOf(const Value& value) const {
-  return kind == Kind::Picture ? Setting(pictureName(value)) : value;
+  return value.text ? Setting(*value.text) : value;
 }
 
 Value::Value(const std::vector<double>& list) : size(static_cast<int>(list.size())) {
@@ -43,7 +33,8 @@ Value::Value(const std::vector<double>& list) : size(static_cast<int>(list.size(
 }
 
 std::optional<Value> Spec::fit(const Setting& setting) const {
-  if (kind == Kind::Picture) return pictureValue(setting);
+  if (kind == Kind::Picture) return textValue(setting, 1, kLongestName);
+  if (kind == Kind::Text) return textValue(setting, 0, kLongestText);
   if (const auto* name = std::get_if<std::string>(&setting)) {
     const auto found = std::find(choices.begin(), choices.end(), *name);
     if (found == choices.end()) return std::nullopt;
@@ -78,13 +69,16 @@ std::string Spec::complaint(const Setting& setting, const std::string& name) con
         "{}", fmt::join(value->numbers.begin(), value->numbers.begin() + value->size, ", "));
     if (value->size > 1) given = "(" + given + ")";
   } else {
-    given = fmt::format("\"{}\"", std::get<std::string>(setting));
+    const auto& text = std::get<std::string>(setting);
+    given = text.size() > kLongestName ? fmt::format("{} bytes of text", text.size())
+                                       : fmt::format("\"{}\"", text);
   }
   return fmt::format("{} takes {}, not {}", name, expects(), given);
 }
 
 std::string Spec::expects() const {
   if (kind == Kind::Picture) return "_previous, _below, a box's name, layer:NAME, camera or a path";
+  if (kind == Kind::Text) return fmt::format("text of up to {} KiB", kLongestText >> 10);
   if (kind == Kind::Choice) return fmt::format("one of {}", fmt::join(choices, ", "));
   if (kind == Kind::Toggle || kind == Kind::Trigger) return "true or false";
   const char* noun = kind == Kind::Int ? "whole number" : "number";

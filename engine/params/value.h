@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,10 +13,12 @@
 
 namespace afield::params {
 
-/// One to four numbers. A toggle is 0 or 1, and a choice is its index.
+/// One to four numbers. A toggle is 0 or 1, and a choice is its index. Text and a picture's name
+/// have no numbers to speak of.
 struct Value {
   std::array<double, 4> numbers{};
   int size = 1;
+  std::shared_ptr<const std::string> text;  ///< shared, so that reading it allocates nothing
 
   Value() = default;
   explicit Value(double number) : numbers{number} {}
@@ -23,16 +26,16 @@ struct Value {
   explicit Value(const std::vector<double>& list);
 
   double operator[](int i) const { return numbers[i]; }
-  bool operator==(const Value&) const = default;
+  bool operator==(const Value& other) const {
+    return numbers == other.numbers && size == other.size &&
+           (text == other.text || (text && other.text && *text == *other.text));
+  }
 };
 
-/// A value as it was given: numbers, or the name of a choice.
+/// A value as it was given: numbers, text, or the name of a choice or a picture.
 using Setting = std::variant<Value, std::string>;
 
-enum class Kind { Float, Int, Toggle, Trigger, Color, Choice, Picture };
-
-/// A Picture parameter's value stands for a name, such as "_previous" or "harbour.jpg".
-const std::string& pictureName(const Value& value);
+enum class Kind { Float, Int, Toggle, Trigger, Color, Choice, Picture, Text };
 
 struct Spec {
   Kind kind = Kind::Float;
@@ -51,10 +54,11 @@ struct Spec {
   /// Throws ArgumentError, which calls the parameter `name`.
   Value fitOrThrow(const Setting& setting, const std::string& name) const;
   std::string complaint(const Setting& setting, const std::string& name) const;
-  /// A toggle, trigger, choice or picture: one number, with nothing between its values.
+  /// Whether its values are strings: text, or a picture's name such as "_previous" or "a.jpg".
+  bool holdsText() const { return kind == Kind::Picture || kind == Kind::Text; }
+  /// A toggle, trigger, choice, picture or text, which has nothing between its values.
   bool isDiscrete() const {
-    return kind == Kind::Toggle || kind == Kind::Trigger || kind == Kind::Choice ||
-           kind == Kind::Picture;
+    return kind == Kind::Toggle || kind == Kind::Trigger || kind == Kind::Choice || holdsText();
   }
   /// What fit() takes, in words.
   std::string expects() const;

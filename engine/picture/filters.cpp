@@ -41,6 +41,10 @@ class WholeStep : public Picture {
   }
 
   TexturePtr texture(Size frame) final {
+    if (LookingOn::active()) {
+      if (result_) return result_;
+      throw Error("delay, accumulate and through give nothing until their picture is shown");
+    }
     const Evaluation evaluation;
     const Size size = this->size().value_or(frame);
     // A step that many others read is worked out once.

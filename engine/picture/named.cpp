@@ -44,8 +44,8 @@ class NamedPicture final : public Picture {
   TexturePtr held() override { return current().held(); }
 
  private:
-  void resolve(params::Value value) {
-    const std::string& name = params::pictureName(value);
+  void resolve(const params::Value& value) {
+    const std::string& name = *value.text;
     PicturePtr found = control_.name() == "environment" ? builtInPanorama(name) : nullptr;
     if (!found && !hostNamer()) throw Error("only a sheet can give a picture by its name");
     const RunScope scope(run_);

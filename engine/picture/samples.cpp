@@ -20,23 +20,6 @@ constexpr double kUnpacedSeconds = 0.04;
 /// A draft fades out over this many samples, which hides the grain of the first.
 constexpr int kFadeSamples = 8;
 
-/// Makes `_size` and `_mouse` those of a picture of another size than the canvas.
-class SizeScope {
- public:
-  explicit SizeScope(Size whole) : size_(now_.size), mouse_(now_.mouse) {
-    now_.size = {1.0 * whole.width, 1.0 * whole.height};
-    for (const int axis : {0, 1}) now_.mouse[axis] *= now_.size[axis] / std::max(size_[axis], 1.0);
-  }
-  SizeScope(const SizeScope&) = delete;
-  SizeScope& operator=(const SizeScope&) = delete;
-  ~SizeScope() { std::tie(now_.size, now_.mouse) = std::pair(size_, mouse_); }
-
- private:
-  params::Clock& now_ = params::clock();
-  std::array<double, 2> size_;
-  std::array<double, 2> mouse_;
-};
-
 /// The time that all pictures have spent on refining in this turn.
 double& refiningSeconds() {
   static double seconds = 0;

@@ -1,10 +1,14 @@
 // What the host asks of progressive pictures, and what they tell it. samples.h has the pictures.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <tuple>
+#include <utility>
 
 #include "params/feeds.h"
+#include "picture/picture.h"
 
 namespace afield::picture {
 
@@ -44,6 +48,23 @@ class SampleScope {
 
  private:
   params::Sample outer_;
+};
+
+/// Makes `_size` and `_mouse` those of a picture of another size than the canvas.
+class SizeScope {
+ public:
+  explicit SizeScope(Size whole) : size_(now_.size), mouse_(now_.mouse) {
+    now_.size = {1.0 * whole.width, 1.0 * whole.height};
+    for (const int axis : {0, 1}) now_.mouse[axis] *= now_.size[axis] / std::max(size_[axis], 1.0);
+  }
+  SizeScope(const SizeScope&) = delete;
+  SizeScope& operator=(const SizeScope&) = delete;
+  ~SizeScope() { std::tie(now_.size, now_.mouse) = std::pair(size_, mouse_); }
+
+ private:
+  params::Clock& now_ = params::clock();
+  std::array<double, 2> size_;
+  std::array<double, 2> mouse_;
 };
 
 }  // namespace afield::picture

@@ -61,9 +61,14 @@ void NumberSource::check() {
   if (!std::ranges::all_of(value->numbers, [](double number) { return std::isfinite(number); }))
     throw ArgumentError(what_ + " gave a NaN or an infinity", site_.location());
   value_ = *value;
+  hasValue_ = true;
 }
 
 const params::Value& NumberSource::read() {
+  if (LookingOn::active()) {
+    if (hasValue_) return value_;
+    throw Error(what_ + " has not been called, since nothing shows this picture");
+  }
   params::clock().consulted = true;
   try {
     check();

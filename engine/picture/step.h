@@ -15,6 +15,21 @@ namespace afield::picture {
 
 class Plan;
 
+/// While one lasts, chains are read as they were last drawn: no function of the user's is called,
+/// and no step that keeps a history moves on. A part that was never drawn throws Error.
+class LookingOn {
+ public:
+  LookingOn() { ++depth_; }
+  LookingOn(const LookingOn&) = delete;
+  LookingOn& operator=(const LookingOn&) = delete;
+  ~LookingOn() { --depth_; }
+
+  static bool active() { return depth_ > 0; }
+
+ private:
+  static inline int depth_ = 0;
+};
+
 /// A number that the user's program gives, once in each frame in which it is needed.
 class NumberSource {
  public:
@@ -35,6 +50,7 @@ class NumberSource {
   SampleStamp frame_;
   double changes_ = 0;  ///< the clock's count of them, when it last asked
   params::Value value_;
+  bool hasValue_ = false;
 };
 
 /// Numbers, unless it has a picture or a function.

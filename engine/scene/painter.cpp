@@ -20,6 +20,20 @@ void setMatrix(Uniform& uniform, const glm::mat4& matrix) {
   uniform.set({glm::value_ptr(wide), 16});
 }
 
+void noteValues(LastDraw& last, std::span<const Node::Binding> values) {
+  last.wasPass = true;
+  last.values.resize(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto& [id, value] = values[i];
+    LastDraw::Value& noted = last.values[i];
+    noted.id = id;
+    noted.numbers.set(value.numbers, value.rows);
+    noted.texture = value.picture ? value.picture->held() : nullptr;
+    noted.picture.reset();
+    if (value.picture && !noted.texture) noted.picture = value.picture;
+  }
+}
+
 }  // namespace
 
 /// Puts a node's settings in force, for it and what lies below it.
@@ -87,6 +101,7 @@ Painter::~Painter() {
 }
 
 void Painter::draw(Node& root, const Wanted& wanted) {
+  root_ = &root;
   visit(root, nullptr, wanted ? &wanted : nullptr);
   lines().flush();
   pass_.settle();
@@ -98,6 +113,7 @@ void Painter::draw(Shader& shader, Node& mesh, std::span<const Node::Binding> va
   scope.enter(shader);
   for (const Node::Binding& binding : values) pass_.inputs().set(binding.id, binding.value);
   mesh.paint(*this);
+  noteValues(shader.lastDraw, values);
 }
 
 void Painter::draw(Node& root, std::span<const Attachment* const> links, const Dress* dress) {
@@ -215,6 +231,12 @@ void Painter::setMatrices(const Shader& shader, bool flat) {
 }
 
 void Painter::noteState(Shader& shader, Linked& linked, bool depthTest) const {
+  LastDraw& last = shader.lastDraw;
+  last.size = {view_.width, view_.height};
+  last.projection = view_.projection;
+  last.camera = view_.camera;
+  last.root = root_ != nullptr ? root_->weak_from_this() : std::weak_ptr<Node>();
+  last.wasPass = false;
   gl::DrawState& state = shader.drawState();
   state.target = &pass_.target().format();
   state.blend = style_.blend;

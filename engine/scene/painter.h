@@ -110,6 +110,7 @@ class Painter {
   picture::Pass pass_;
   Given& given_;
   View view_;
+  Node* root_ = nullptr;  ///< of the tree that is being drawn, if one is
   Style style_;
   int depth_ = 0;  ///< in the tree
   uint64_t models_ = 0;

@@ -22,6 +22,24 @@ struct ShaderSources {
   bool filesMayBeMissing = false;  ///< as a box's are, until they are written
 };
 
+/// Where and how a shader was last drawn, so that the probe can draw it again off air.
+struct LastDraw {
+  /// A value for that pass alone. A picture may hold the shader, so only a texture is kept alive.
+  struct Value {
+    NameId id = 0;
+    Uniform numbers;
+    picture::TexturePtr texture;
+    std::optional<std::weak_ptr<picture::Picture>> picture;
+  };
+
+  picture::Size size;  ///< of the whole picture, or zeros if it has not been drawn
+  glm::mat4 projection{1};
+  glm::mat4 camera{1};
+  std::weak_ptr<Node> root;  ///< of the tree that held its meshes
+  bool wasPass = false;      ///< over a whole texture, with `values` and no tree
+  std::vector<Value> values;
+};
+
 class Shader final : public Node, public Reloadable {
  public:
   /// `name` goes into its parameters' addresses. Throws BuildError, or builds::Pending.
@@ -59,6 +77,10 @@ class Shader final : public Node, public Reloadable {
   /// Takes the parameters' values as they are now.
   void readControls();
   const Expanded& fragment() const { return text_.fragment; }
+  const gl::ShaderText& text() const { return text_; }
+  /// Makes a program that was built from a variant of its text read its parameters, until the next
+  /// rebuild.
+  void connectControls(Linked& linked) const;
   Linked& linked() { return *linked_; }
   /// The variant that reads these of linked()'s slots, a bit for each, from a table. It is null
   /// while it builds, and for a shader that cannot be made to.
@@ -76,6 +98,7 @@ class Shader final : public Node, public Reloadable {
 
   /// Kept for shader_samples.h.
   std::shared_ptr<void> samples;
+  LastDraw lastDraw;
 
  private:
   struct Declared {
@@ -102,7 +125,6 @@ class Shader final : public Node, public Reloadable {
   void finishRebuild(const builds::JobPtr& job) override;
   std::map<NameId, Controlled> makeControls(const std::vector<Declaration>& declarations) const;
   void reflect();
-  void connectControls(Linked& linked) const;
   Declared& declared(NameId id);
 
   ShaderSources sources_;

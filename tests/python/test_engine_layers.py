@@ -15,7 +15,7 @@ ROWS = [
     {"interop"},
     {"picture"},
     {"scene", "effects", "compute", "check"},
-    {"show", "world"},
+    {"show", "world", "inspect"},
     {"bindings"},
 ]
 ROW_OF = {folder: index for index, row in enumerate(ROWS) for folder in row}

@@ -19,7 +19,7 @@ ROWS = [
     {"errors"},
     {"_extras", "_paths", "_frame_number", "_wrong_calls"},
     {"platform"},
-    {"protocol"},
+    {"protocol", "_system_fonts"},
     {"sheet"},
     {"_engine", "_context", "_origin"},
     {"api", "compute"},

@@ -4,7 +4,7 @@ import functools
 import os
 import unicodedata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import fontpkg_inter
 import fontpkg_jetbrains_mono
@@ -13,8 +13,8 @@ import uharfbuzz
 from numpy.typing import NDArray
 
 from afield import _engine
+from afield._system_fonts import by_fitness
 from afield.errors import Error
-from afield.platform import fonts as system
 
 #: HarfBuzz's.
 Font = Any
@@ -45,7 +45,7 @@ def font_named(name: str | os.PathLike[str], weight: float | None) -> Font:
 
 
 def installed_family(name: str, weight: float | None) -> Font | None:
-    faces = (it.face for it in _by_fitness(weight) if it.family == name.casefold())
+    faces = (it.face for it in by_fitness(weight) if it.family == name.casefold())
     return next((_font_of(face, weight) for face in faces), None)
 
 
@@ -59,7 +59,7 @@ def covers(font: Font, letters: str) -> bool:
 def fallback(letters: str, weight: float | None) -> Font | None:
     """The best font that has outlines for them. One of coloured bitmaps has none."""
     own = [font_named(name, weight) for name in _SHIPPED]
-    for font in (*own, *(_font_of(it.face, weight) for it in _by_fitness(weight))):
+    for font in (*own, *(_font_of(it.face, weight) for it in by_fitness(weight))):
         if covers(font, letters):
             first = font.get_nominal_glyph(ord(letters[0]))
             if not first or glyph(font, first)[0]:
@@ -81,52 +81,6 @@ def _font_of(face: Any, weight: float | None) -> Font:
     if weight is not None:
         font.set_variations({"wght": weight})
     return font
-
-
-class _Installed(NamedTuple):
-    face: Any
-    family: str
-    weight: float
-    #: Whether it is slanted, narrow or wide.
-    unusual: bool
-
-
-@functools.cache
-def _installed() -> list[_Installed]:
-    """The files are mapped, and not read, so a system with thousands costs little."""
-    found = []
-    names, styles = uharfbuzz.OTNameIdPredefined, uharfbuzz.StyleTag
-    for path in system.installed():
-        try:
-            blob = uharfbuzz.Blob.from_file_path(path)
-        except uharfbuzz.HarfBuzzError:
-            continue
-        for index in range(uharfbuzz.Face(blob).count):
-            face = uharfbuzz.Face(blob, index)
-            family = face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY)
-            style = uharfbuzz.Font(face).get_style_value
-            unusual = (
-                style(styles.ITALIC) or style(styles.SLANT_ANGLE) or style(styles.WIDTH) != 100
-            )
-            found.append(
-                _Installed(face, (family or "").casefold(), style(styles.WEIGHT), bool(unusual))
-            )
-    return found
-
-
-@functools.lru_cache(maxsize=32)
-def _by_fitness(weight: float | None) -> list[_Installed]:
-    """Those that look best beside Inter come first. Noto's are made to go with one another."""
-    return sorted(
-        _installed(),
-        key=lambda it: (
-            it.unusual,
-            "sans" not in it.family or "mono" in it.family,
-            abs(it.weight - (weight or 400)),
-            not it.family.startswith("noto"),
-            it.family,
-        ),
-    )
 
 
 class Pen:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,7 +28,7 @@ Set = Annotated[
     typer.Option(
         "--set",
         metavar="BOX.NAME=V",
-        help="Set a parameter to one or more numbers, true, false, a choice or a picture.",
+        help="Set a parameter to one or more numbers, true, false, a choice, a picture or text.",
     ),
 ]
 Seed = Annotated[
@@ -87,16 +88,22 @@ def parse_seeds(text: str, most: int) -> tuple[int, ...]:
     return tuple(seeds)
 
 
-def assignment(text: str, hint: str = "--set") -> tuple[str, Any]:
-    address, _, value = (part.strip() for part in text.partition("="))
-    if "." not in address.strip(".") or not value:
+def assignment(text: str, hint: str = "--set") -> tuple[str, dict[str, Any]]:
+    """The address, with the `value` as most parameters read it and the `text` that it was read
+    from. Only the stage knows which of the two a parameter takes."""
+    address, equals, typed = text.partition("=")
+    if "." not in address.strip().strip(".") or not equals:
         raise typer.BadParameter(f"{text!r} is not of the form box.name=value", param_hint=hint)
-    if value.lower() in ("true", "false"):
-        return address, value.lower() == "true"
-    try:
-        numbers = [float(part) for part in re.split(r"\s*,\s*|\s+", value.strip("()[] "))]
-    except ValueError:
-        return address, value.strip("\"'")
-    if len(numbers) > 4 or not all(map(math.isfinite, numbers)):
-        raise typer.BadParameter(f"{address} takes one to four finite numbers", param_hint=hint)
-    return address, numbers if len(numbers) > 1 else numbers[0]
+    if typed != typed.encode(errors="replace").decode():
+        raise typer.BadParameter(f"the value of {address} is not UTF-8", param_hint=hint)
+    return address.strip(), {"value": _value_of(typed.strip()), "text": typed}
+
+
+def _value_of(text: str) -> Any:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    with suppress(ValueError):
+        numbers = [float(part) for part in re.split(r"\s*,\s*|\s+", text.strip("()[] "))]
+        if len(numbers) <= 4 and all(map(math.isfinite, numbers)):
+            return numbers if len(numbers) > 1 else numbers[0]
+    return text.strip("\"'")

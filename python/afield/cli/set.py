@@ -22,6 +22,6 @@ def set(
     Nothing is written to sheet.toml until you save in the editor. On pause, the boxes take one step
     to show the value, with the same `_frame` and a `_step` of 0.
     """
-    for address, value in [assignment(text, "BOX.NAME=V") for text in values]:
-        if error := ask(sheet, TouchEvent(address, value, exact=True)).error:
+    for address, given in [assignment(text, "BOX.NAME=V") for text in values]:
+        if error := ask(sheet, TouchEvent(address, exact=True, **given)).error:
             raise error.error()

@@ -61,6 +61,13 @@ class Binding:
             self._moved_from = None
         self._control, self._moved = control, True
 
+    def take_text(self, text: Any) -> bool:
+        """Whether it is a string, and the parameter is text, which then has it."""
+        fits = isinstance(text, str) and self._parameter.isDeclared
+        return (
+            fits and self._parameter.describe()["kind"] == "text" and touch(self._parameter, text)
+        )
+
     def press(self) -> None:
         """For a source that sends no release, such as a program change."""
         self._control = [0.0]
@@ -81,6 +88,13 @@ class Binding:
         now, self._checked = self._parameter.describe(), True
         if now["kind"] == "picture":
             self._refuse_picture()
+            return
+        if now["kind"] == "text":
+            if moved or not self.source.startswith("osc:"):
+                address = self._parameter.address
+                notice(
+                    f"binding of {address}", f"{address} is text, so it follows only OSC strings"
+                )
             return
         if self._control is None:
             return

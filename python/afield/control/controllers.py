@@ -75,6 +75,8 @@ class Controllers:
             numbers = [float(it) for it in arguments if isinstance(it, int | float)]
         for binding in self._bindings.of(f"osc:{address}"):
             _, _, index = binding.source.partition("#")
+            if any(map(binding.take_text, arguments[int(index or 0) :][:1])):
+                continue
             if pressed:
                 binding.press()
             elif control := (numbers[int(index) :][:1] if index else numbers[:4]):

@@ -1,6 +1,7 @@
 """Commands that make, move, rename and delete boxes. Each is one step of undo."""
 
 import copy
+import keyword
 import re
 from itertools import count
 from pathlib import PurePosixPath
@@ -15,7 +16,7 @@ from afield.editor.undo import Step
 from afield.errors import Error
 from afield.protocol.message import Reply
 from afield.protocol.requests import RenameRequest, SettingChange
-from afield.sheet import check_name
+from afield.sheet import boxes_in, check_name, is_source
 
 SMALLEST = 0.05  # a box's width and height
 
@@ -26,6 +27,17 @@ def starter(suffix: str) -> str:
         return ""
     folder = "kernels" if suffix == ".cl" else "shaders"
     return (SHIPPED / folder / "starters" / f"starter{suffix}").read_text(encoding="utf-8")
+
+
+def _as_python(name: str, main: str) -> str:
+    """What a kernel or a shader does as a box by itself. Other boxes know it by the box's name."""
+    own = name if name.isidentifier() and not keyword.iskeyword(name) else "alone"
+    return (
+        f"# This draws {main} and shows it, as the box did with no Python.\n"
+        f"# {own}.out is the picture, and {own}.NAME = value sets one of its inputs.\n"
+        f"{own} = _self.showAlone()\n\n\n"
+        f"def _r():\n    {own}.draw()\n"
+    )
 
 
 def make(session: Session, suffix: str = ".py", at: tuple[float, float] | None = None) -> str:
@@ -53,6 +65,9 @@ def add(session: Session, stem: str, texts: dict[str, str], entry: dict[str, Any
 def add_text(session: Session, name: str, suffix: str) -> None:
     """Give a box a shader, a kernel or some Python."""
     path, text = name + suffix, starter(suffix)
+    texts = {each: session.documents[each].text for each in _saved(session, name).files}
+    if suffix == ".py" and (alone := boxes_in(texts).get(name)):
+        text = _as_python(name, alone.main)
 
     def apply() -> None:
         session.create({path: text})
@@ -218,7 +233,8 @@ def _overlap(a: BoxFrame, b: BoxFrame) -> bool:
 
 
 def _stems(session: Session) -> set[str]:
-    return {*session.show.boxes, *(path.rpartition(".")[0] for path in session.documents)}
+    sources = filter(is_source, session.documents)
+    return {*session.show.boxes, *(path.rpartition(".")[0] for path in sources)}
 
 
 def _free_name(session: Session, stem: str) -> str:

@@ -3,17 +3,23 @@
 import os
 import re
 from bisect import bisect_right
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from time import monotonic
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from afield.editor.file_kinds import FILM, IMAGE, images_in
 from afield.editor.session import Session
 from afield.editor.show_state import ShowState
 from afield.errors import Error
+from afield.platform import paths
 from afield.protocol.events import ReleaseEvent, TouchEvent
 from afield.protocol.reports import ParameterState
 from afield.protocol.requests import SettingChange
-from afield.sheet import check_name
+from afield.sheet import Sheet, check_name, natural_key
 from afield.sheet.controls import key_path, source_advice
 
 Key = dict[str, Any]  # t, value and ease
@@ -21,13 +27,14 @@ Table = Literal["params", "keys", "bind"]
 
 EASES = ("linear", "smooth", "hold")
 _SAME_TIME = 1e-3  # seconds
+_MOST_FOLDERS, _MOST_FILES = 50, 200  # that a picker looks in, and offers from each
 
 
 def described(show: ShowState, address: str) -> ParameterState:
-    """A parameter's state. A picture is given the names that it has and is keyed to as its
-    choices, so that it has numbers and a curve as a choice does."""
+    """A parameter's state. A picture or a text is given the strings that it has and is keyed to
+    as its choices, so that it has numbers and a curve as a choice does."""
     parameter = show.parameters[address]
-    if parameter.kind != "picture":
+    if parameter.kind not in ("picture", "text"):
         return parameter
     names = [parameter.default, parameter.value, *(key["value"] for key in keys_of(show, address))]
     return replace(parameter, choices=sorted({name for name in names if isinstance(name, str)}))
@@ -43,6 +50,21 @@ def pictures_for(show: ShowState, address: str) -> list[str]:
     )
 
 
+def picture_files(sheet: Sheet) -> list[str]:
+    """The sheet's own images and films. The folder is read again at most once a second."""
+    return _picture_files(Sheet(sheet.root), int(monotonic()))
+
+
+@lru_cache(maxsize=1)
+def _picture_files(folder: Sheet, _second: int) -> list[str]:
+    suffixes, found = (*IMAGE.suffixes, *FILM.suffixes), []
+    with suppress(Error):  # a lone file's folder may hold anything
+        for prefix, names in islice(folder.walk(), _MOST_FOLDERS):
+            fitting = (it for it in names if it.lower().endswith(suffixes) and it.isprintable())
+            found += [prefix + name for name in fitting if name[0] != "."][:_MOST_FILES]
+    return sorted(found, key=natural_key)
+
+
 def numbers(parameter: ParameterState, value: Any) -> list[float]:
     """A value as a list of numbers, with a choice as its index."""
     if isinstance(value, str):
@@ -54,7 +76,7 @@ def numbers(parameter: ParameterState, value: Any) -> list[float]:
 def stored(parameter: ParameterState, values: list[float]) -> Any:
     """Numbers as one would write them in sheet.toml."""
     match parameter.kind:
-        case "choice" | "picture":
+        case "choice" | "picture" | "text":
             choices = parameter.choices
             return choices[min(max(round(values[0]), 0), len(choices) - 1)]
         case "toggle" | "trigger":
@@ -76,6 +98,10 @@ def touch(session: Session, address: str, values: list[float]) -> None:
     _set_live(session, address, stored(described(session.show, address), values))
 
 
+def touch_text(session: Session, address: str, text: str) -> None:
+    _set_live(session, address, text)
+
+
 def touch_picture(session: Session, address: str, name: str) -> None:
     """Raises Error for a name that stands for nothing. Only the stage can judge a camera, or a
     pattern such as f%04d.png."""
@@ -86,6 +112,9 @@ def touch_picture(session: Session, address: str, name: str) -> None:
         file = session.sheet.root / os.path.expanduser(name)
         if not os.path.exists(file):
             raise Error(f"there is no file {file}")
+        if file.is_dir() and not images_in(file):
+            raise Error("choose a file, or a folder of images")
+        name = paths.within(file, session.sheet.root)
         # With neither a dot nor a slash, it would be taken for a box's name.
         name = name if re.search(r"[./]", name) else f"./{name}"
     _set_live(session, address, name)
@@ -173,7 +202,7 @@ def evaluate(parameter: ParameterState, keys: list[Key], time: float) -> list[fl
     index = bisect_right(keys, time, key=lambda key: key["t"])
     before, after = keys[max(index - 1, 0)], keys[min(index, len(keys) - 1)]
     start, end = (numbers(parameter, key["value"]) for key in (before, after))
-    steps = parameter.kind in ("toggle", "trigger", "choice", "picture")
+    steps = parameter.kind in ("toggle", "trigger", "choice", "picture", "text")
     if before is after or steps or before["ease"] == "hold":
         return start
     along = (time - before["t"]) / (after["t"] - before["t"])

@@ -37,6 +37,8 @@ def run_text(session: Session, start: Place | None = None, selection: str = "") 
     if document and start and selection.strip() and language_of(session.path) == "python":
         code = runnable(document.text, start, selection)
         _post(session, ExecEvent(code, box, start.line + 1 if box else None, echo=True))
+    elif session.path == session.sheet.settings_file:
+        session.save_settings()
     elif document and not box:
         session.play([document])
     elif session.selected:

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import asdict, astuple, replace
 
+from afield.editor import settings_text
 from afield.editor.connection import Connection, EndedNotice, News
 from afield.editor.documents import Document
 from afield.editor.drafts import DraftSync
@@ -15,6 +16,7 @@ from afield.editor.show_state import ShowState
 from afield.editor.text import Place
 from afield.editor.undo import Step, Undo
 from afield.errors import Error
+from afield.protocol.events import ReleaseEvent
 from afield.protocol.faults import Fault
 from afield.protocol.message import R, Reply, Request
 from afield.protocol.origin import MAX_SEED
@@ -43,7 +45,8 @@ from afield.protocol.requests import (
     TryRequest,
     WriteRequest,
 )
-from afield.sheet import Sheet, box_of
+from afield.sheet import Sheet, box_of, is_source
+from afield.sheet.keys import FORMAT
 from afield.supervisor.client import Client
 
 _FOLLOW_INTERVAL = 1 / 30
@@ -218,6 +221,8 @@ class Session:
 
     def _receive_sheet(self, sheet: SheetReport) -> None:
         files = sheet.files or {}
+        if sheet.toml is not UNSET:
+            files = files | {self.sheet.settings_file: sheet.toml}
         if not self.joined:
             files = dict.fromkeys(self.documents) | files
         paths = set(self.documents)
@@ -239,6 +244,8 @@ class Session:
             del self.documents[path]
         elif document:
             document.found_on_disk(text)
+            if path == self.sheet.settings_file:
+                settings_text.catch_up(document)
         elif text is not None:
             self.documents[path] = Document.saved(path, text)
 
@@ -248,7 +255,10 @@ class Session:
         self.show.parameters.clear()
         for document in self.documents.values():
             document.played = document.disk
-        if unsaved := self._drafts.adopt(drafts):
+        unsaved = self._drafts.adopt(drafts)
+        if self.sheet.settings_file in unsaved:
+            settings_text.catch_up(self.documents[self.sheet.settings_file])
+        if unsaved:
             self.open(unsaved[0])
             self.say(f"Unsaved text is back in {', '.join(unsaved)}")
 
@@ -289,16 +299,23 @@ class Session:
 
     def play(self, documents: Iterable[Document]) -> bool:
         """Give the stage these texts, saved or not. False if it has them already."""
-        fresh = [document for document in documents if document.text != document.played]
+        fresh = [it for it in documents if it.text != it.played and self._plays(it.path)]
         for document in fresh:
             document.played = document.text
         if fresh:
             self.post(TryRequest({document.path: document.text for document in fresh}))
         return bool(fresh)
 
+    def _plays(self, path: str) -> bool:
+        return is_source(path) and not (self.sheet.only and "/" in path)
+
     def follow(self, document: Document) -> None:
         """Play a text that is changing quickly, at a rate that the stage can use."""
         self._following.add(document.path)
+
+    def has_played(self, document: Document) -> bool:
+        """Whether the stage has been given the text as it stands, or is about to be."""
+        return document.text == document.played or document.path in self._following
 
     # Saving
 
@@ -324,6 +341,8 @@ class Session:
     def _write(self, documents: list[Document], then: Callable[[], None] = lambda: None) -> None:
         files = {document.path: document.text for document in documents}
         bases = {d.path: d.base if d.sending is None else d.sending for d in documents}
+        name = self.sheet.settings_file
+        typed = settings_text.retyped(bases[name], files[name], self.show) if name in files else []
         for document in documents:
             document.sending = document.played = document.text
 
@@ -340,7 +359,10 @@ class Session:
             for path, found in (reply.conflict or {}).items():
                 self._found(path, found)
             if not failed:
-                then()
+                # A value that was typed into sheet.toml is a later touch than the slider's.
+                for address in typed[1:]:
+                    self.post(ReleaseEvent(address))
+                self.post(ReleaseEvent(typed[0]), lambda _: then()) if typed else then()
 
         if documents:
             self.alter(WriteRequest({**files}, bases), written)
@@ -375,6 +397,21 @@ class Session:
         return gone
 
     # sheet.toml
+
+    def open_settings(self) -> None:
+        """Bring its text into view, after making it if there is none."""
+        name = self.sheet.settings_file
+        if name not in self.documents:
+            self.create({name: f"format = {FORMAT}\n"})
+        self.open(name)
+
+    def save_settings(self) -> None:
+        """Save its text alone, which is how it is run."""
+        document = self.documents[self.sheet.settings_file]
+        if document.conflict:
+            raise Error(f"{document.path} also changed on disk: choose which text to keep first")
+        self.revive()
+        self._write([document] if document.dirty else [])
 
     def configure(self, changes: list[SettingChange]) -> None:
         self.require_show()

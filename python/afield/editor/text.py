@@ -28,14 +28,16 @@ class Place(NamedTuple):
 
 
 def language_of(path: str) -> str:
-    """`python`, `glsl`, `opencl` or `text`."""
+    """`python`, `glsl`, `opencl`, `toml` or `text`."""
     match PurePosixPath(path).suffix.lower():
         case ".py":
             return "python"
         case ".vert" | ".geom" | ".frag" | ".glsl" | ".fs" | ".vs":
             return "glsl"
-        case ".cl" | ".h":
+        case ".cl" | ".h" | ".clh":
             return "opencl"
+        case ".toml":
+            return "toml"
     return "text"
 
 
@@ -102,13 +104,13 @@ _NOT_CODE = {True: re.compile(rf"{_STRING}|#.*"), False: re.compile(rf"{_STRING}
 
 def code_of(line: str, language: str) -> str:
     """The line with its comments blanked and its strings masked, every column in its place."""
-    return _NOT_CODE[language == "python"].sub(
+    return _NOT_CODE[language in ("python", "toml")].sub(
         lambda found: ("'" if found[0][0] in "'\"" else " ") * len(found[0]), line
     )
 
 
 def ends_in_string(line: str, language: str) -> bool:
-    return any(quote in _NOT_CODE[language == "python"].sub("", line) for quote in "'\"")
+    return any(quote in _NOT_CODE[language in ("python", "toml")].sub("", line) for quote in "'\"")
 
 
 def runnable(text: str, start: Place, selection: str) -> str:

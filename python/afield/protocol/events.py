@@ -17,6 +17,8 @@ class EditEvent(StageEvent[Reply]):
     files: FileChanges
     #: Other paths that have changed.
     assets: list[str]
+    #: It only renames a box, so it waits for no beat or take.
+    renames: bool = False
 
 
 class SettingsEvent(StageEvent[Reply]):
@@ -73,6 +75,8 @@ class TouchEvent(StageEvent[Reply]):
     value: bool | int | float | str | list[bool | int | float]
     #: It is refused if there is no such parameter. On pause, its frame keeps the last's number.
     exact: bool = False
+    #: What `value` was read from, on a command line. A text parameter takes this in its place.
+    text: str | None = None
 
 
 class ReleaseEvent(StageEvent[Reply]):

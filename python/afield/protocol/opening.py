@@ -133,7 +133,7 @@ class RecordedOpening(Struct, kw_only=True):
     seed: int
     #: Whether each run begins from `seed` even if they have none: a lone file, given `--seed`.
     reseeds: bool = False
-    #: Parameter values, by address.
+    #: By address: a value, or the `value` and the `text` of a touch. `Resume.live` is the same.
     set: dict[str, Any] = field(default_factory=dict)
     safe: bool = False
     disabled: dict[str, Fault] = field(default_factory=dict)

@@ -104,6 +104,31 @@ class CompleteReply(Reply):
     signatures: list[CallSignature] = field(default_factory=list)
 
 
+class HoverReply(Reply):
+    #: Empty if nothing is known of the name.
+    signature: str = ""
+    doc: str = ""
+    #: Where it is declared, unless that is in the language or a library.
+    file: str | None = None
+    line: int | None = None
+
+
+class ProbeReply(Reply):
+    expression: str = ""
+    #: Its type, such as "vec3" or "picture", or empty if no pixel reached it.
+    kind: str = ""
+    #: How many numbers that has.
+    width: int = 1
+    #: The whole picture's size; and the first pixel that was kept, and the step to the next.
+    size: tuple[int, int] = (0, 0)
+    corner: tuple[int, int] = (0, 0)
+    stride: int = 1
+    #: How long it held the stage up.
+    seconds: float = 0.0
+    #: Whether there are no numbers yet, and it is to be asked again.
+    building: bool = False
+
+
 class KernelTime(Struct):
     box: str
     name: str

@@ -221,6 +221,8 @@ class SheetReport(Message):
     settings: dict[str, Any] | UnsetType = UNSET
     #: A fault in sheet.toml.
     error: Fault | UnsetType | None = UNSET
+    #: The text of sheet.toml, or None if there is none that can be read.
+    toml: str | UnsetType | None = UNSET
 
 
 class StageReport(Message):

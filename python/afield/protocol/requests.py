@@ -6,7 +6,9 @@ from afield.protocol.message import FileChanges, Reply, Request
 from afield.protocol.replies import (
     CompleteReply,
     HistoryReply,
+    HoverReply,
     ObjectsReply,
+    ProbeReply,
     ProfileReply,
     RelayReply,
     SnapReply,
@@ -131,6 +133,33 @@ class CompleteQuery(Request[CompleteReply]):
     box: str | None = None
 
 
+class HoverQuery(Request[HoverReply]):
+    path: str
+    text: str
+    language: Literal["python", "glsl", "opencl"]
+    line: int
+    column: int
+
+
+class ProbeQuery(Request[ProbeReply]):
+    path: str
+    #: All of the file, which must be the text that is playing.
+    text: str
+    #: The selection's ends: a line from 1, and a column from 0.
+    start: tuple[int, int]
+    end: tuple[int, int]
+    #: The shared memory to write the numbers to.
+    file: str
+    #: The most columns and rows to give.
+    room: tuple[int, int] = (480, 270)
+    #: A pixel, to have every one round it.
+    centre: tuple[int, int] | None = None
+    #: Which time that a pixel reaches the expression, from 1. 0 is the last.
+    visit: int = 0
+    #: Whether it is of the text in the cue.
+    cue: bool = False
+
+
 class ProfileQuery(Request[ProfileReply]):
     pass
 
@@ -161,6 +190,8 @@ Query = (
     | RecordQuery
     | PerformQuery
     | CompleteQuery
+    | HoverQuery
+    | ProbeQuery
     | ProfileQuery
     | ObjectsQuery
     | ViewQuery

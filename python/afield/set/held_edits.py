@@ -41,7 +41,7 @@ class HeldEdits:
         passed: list[Event | Query] = []
         started = False
         for event in events:
-            if isinstance(event, EditEvent) and (holding or self.waiting):
+            if isinstance(event, EditEvent) and (holding or self.waiting) and not event.renames:
                 event = self._hold(event)
                 started |= bool(event.files)
                 if not event.files and event.id is None:

@@ -3,7 +3,9 @@
 import contextlib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import tomlkit
@@ -11,15 +13,16 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Array, InlineTable, Item
 
 from afield.errors import Error
+from afield.sheet.controls import key_path
 from afield.sheet.folding import Folded
 from afield.sheet.keys import FORMAT
 from afield.sheet.lines import KeyLines
-from afield.sheet.settings import parse_settings
+from afield.sheet.settings import Settings, box_settings, parse_settings
 
 #: The keys that lead to a value, and the value, or None to remove it.
 Change = tuple[Sequence[str], Any]
 
-_BY_ADDRESS = ("params", "keys", "bind")
+_BY_ADDRESS = ("params", "keys", "bind", "values")
 _PLAIN_EASE = ("ease", "linear")
 _HEADING = re.compile(r"^\[[^\[\n]*\]", re.MULTILINE)
 _CAPTIONED = re.compile(rf"(?<=\n\n)((?:#.*\n)+)({_HEADING.pattern})", re.MULTILINE)
@@ -86,15 +89,41 @@ def _meaning(value: Any) -> Any:
     return {k: item for k, item in items if item not in (None, {}) and (k, item) != _PLAIN_EASE}
 
 
-def renamed(text: str, box: str, to: str, file: str = "sheet.toml") -> str:
-    """The text with the box's entries under another name. Any that had that name are dropped."""
-    parse_settings(text, file)
-    boxes = tomllib.loads(text).get("boxes", {})
-    if box not in boxes:
-        return text
-    if to in boxes:
-        text = changed(text, [(["boxes", to], None)], file)
-    return KeyLines(text).respelled(("boxes", box), tomlkit.key(to).as_string())
+def renamed(
+    text: str, box: str, to: str, file: str = "sheet.toml", pictures: Iterable[str] = ()
+) -> str:
+    """The text with the box's entries, and its values in presets, under another name. Any that had
+    that name are dropped. The parameters at `pictures` follow it too, wherever they name it."""
+    settings = parse_settings(text, file)[0]
+    text = changed(text, _picture_changes(settings, box, to, pictures), file)
+    data = tomllib.loads(text)
+    moves = [(("boxes",), box, to)] if box in data.get("boxes", {}) else []
+    for name, preset in data.get("presets", {}).items():
+        own = [key for key in preset.get("values", {}) if key.partition(".")[0] == box]
+        moves += [(("presets", name, "values"), it, to + it.removeprefix(box)) for it in own]
+    for table, old, new in moves:
+        if new in reduce(getitem, table, data):
+            text = changed(text, [([*table, new], None)], file)
+        text = KeyLines(text).respelled((*table, old), tomlkit.key(new).as_string())
+    return text
+
+
+def _picture_changes(
+    settings: Settings, box: str, to: str, addresses: Iterable[str]
+) -> Iterator[Change]:
+    for address in addresses:
+        owner, _, name = address.partition(".")
+        own = box_settings(settings, owner)
+        if own["params"].get(name) == box:
+            yield key_path(address, "params"), to
+        if any(key["value"] == box for key in own["keys"].get(name, ())):
+            keys = [
+                key | {"value": to} if key["value"] == box else key for key in own["keys"][name]
+            ]
+            yield key_path(address, "keys"), keys
+        for preset, table in settings.get("presets", {}).items():
+            if table.get("values", {}).get(address) == box:
+                yield ["presets", preset, "values", address], to
 
 
 def _as_written(document: Any, path: list[str]) -> list[str]:

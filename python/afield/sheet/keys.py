@@ -27,7 +27,7 @@ _NUMBER = number()
 
 
 def parameter_value(value: Any, at: At) -> Any:
-    """A number, true or false, the name of a choice, or a list of one to four numbers."""
+    """A number, true or false, text, the name of a choice, or a list of one to four numbers."""
     if isinstance(value, bool | str):
         return value
     if not isinstance(value, list):

@@ -125,6 +125,8 @@ class Run(Owner):
         self.assigned: set[str] = set()
         self.made: list[Box] = []
         self.lines: list[Any] = []
+        #: The picture that each step of its chains last gave: see seen_pictures.py.
+        self.seen: dict[str, _engine.Picture] = {}
         #: Whether its `_r` has asked for the text to run again.
         self.again = False
 
@@ -135,4 +137,4 @@ class Run(Owner):
         """Let go of users' objects now, without waiting for the cycle collector."""
         self.r = self.held = self.runner = None
         self.reads, self.borrowed, self.lines = {}, {}, []
-        self.saved = {}
+        self.saved, self.seen = {}, {}

@@ -9,7 +9,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from afield import _origin
-from afield.stage import slips
+from afield.stage import seen_pictures, slips
 
 _GLOBAL_WRITES = (dis.opmap["STORE_GLOBAL"], dis.opmap["DELETE_GLOBAL"])
 _LOAD_NAME = dis.opmap["LOAD_NAME"]
@@ -29,7 +29,9 @@ class Code(NamedTuple):
 
 def compile_box(text: str, file: str) -> Code:
     register(file, text)
-    tree = slips.guard(_without_hints(_parse(text, file)))
+    tree = _parse(text, file)
+    keys = seen_pictures.keys_in(tree, file)
+    tree = seen_pictures.watch(slips.guard(_without_hints(tree)), keys)
     return _scan(compile(tree, file, "exec", dont_inherit=True))
 
 

@@ -41,12 +41,12 @@ def complete(
     rows = query.text.split("\n")[: query.line] or [""]
     rows[-1] = rows[-1][: query.column]
     before = "\n".join(rows)
-    code = _blanked(before)
-    names = _Names(box, shared, vocabulary, query.text, len(before))
+    code = blanked(before)
+    names = Names(box, shared, vocabulary, query.text, len(before))
     word = re.findall(r"\w*$", code[-200:])[0]
     start = len(code) - len(word)
     if code[:start].endswith("."):
-        owner = names.evaluate(before[_start_of(code, start - 1) : start - 1])
+        owner = names.evaluate(before[start_of(code, start - 1) : start - 1])
         offered = _members(owner)
         words = names.steps(word) if _is_picture(owner) else {}
     else:
@@ -61,34 +61,36 @@ def complete(
     return CompleteReply(completions[:_MAX_COMPLETIONS], _call(names, before, code))
 
 
-def _blanked(text: str) -> str:
+def blanked(text: str) -> str:
     """With spaces for its strings and comments, so that places carry over."""
     return _NOT_CODE.sub(lambda it: re.sub(r".", " ", it[0]), text)
 
 
 def _candidate(name: str, kind: str, typed: str, function: Any) -> Candidate:
     candidate = Candidate(name, kind, name[len(typed) :])
-    for signature in _signature(function, name, 0):
+    for signature in signature_of(function, name, 0):
         candidate.signature, candidate.doc = signature.text, signature.doc
     return candidate
 
 
-class _Instance:
+class Instance:
     """Some object of this class, such as the result of a call that has not been made."""
 
     def __init__(self, kind: type) -> None:
         self.kind = kind
 
 
-_PICTURE = _Instance(_engine.Picture)
+_PICTURE = Instance(_engine.Picture)
 
 
-class _Names:
+class Names:
+    """What the names in a box's text stand for, whether or not that text has run."""
+
     def __init__(
         self, box: Box, shared: Mapping[str, Any], vocabulary: Vocabulary, text: str, cursor: int
     ) -> None:
         self._vocabulary = vocabulary
-        self._text, self._code = text, _blanked(text)
+        self._text, self._code = text, blanked(text)
         #: Where the expression that is being evaluated stands in the text.
         self._place = cursor
         self._words = SheetWords()
@@ -139,7 +141,7 @@ class _Names:
                 if not _is_picture(value := self._value(owner)):
                     return _member(value, name)
                 return self._words.find(name, source=False) or _member(_PICTURE, name)
-            case ast.Subscript(owner, ast.Constant(key)) if _is_trusted(it := self._value(owner)):
+            case ast.Subscript(owner, ast.Constant(key)) if is_trusted(it := self._value(owner)):
                 return it[key]
             case ast.Call(function):
                 return _result(self._value(function))
@@ -159,7 +161,7 @@ class _Names:
         if earlier and (value := self._assigned(earlier[-1])) is not MISSING:
             return value
         if name == "cl":
-            return _Instance(self._vocabulary["OpenCLSystem"])
+            return Instance(self._vocabulary["OpenCLSystem"])
         if name in ("_previous", "_below"):
             return _PICTURE  # asking for the real one would make the canvas keep it
         if word := self._words.find(name, source=True):
@@ -192,19 +194,19 @@ class _Names:
 
 
 def _is_picture(value: Any) -> bool:
-    kind = value.kind if type(value) is _Instance else type(value)
+    kind = value.kind if type(value) is Instance else type(value)
     return issubclass(kind, _engine.Picture)
 
 
-def _is_trusted(value: Any) -> bool:
+def is_trusted(value: Any) -> bool:
     return str(type(value).__module__).partition(".")[0] in _TRUSTED
 
 
 def _member(owner: Any, name: str) -> Any:
-    if isinstance(owner, _Instance):
+    if isinstance(owner, Instance):
         found = inspect.getattr_static(owner.kind, name)
         return _result(found.fget) if isinstance(found, property) else getattr(owner.kind, name)
-    if _is_trusted(owner):
+    if is_trusted(owner):
         return getattr(owner, name)
     found = inspect.getattr_static(owner, name)
     return _result(found.fget) if isinstance(found, property) else found
@@ -213,8 +215,8 @@ def _member(owner: Any, name: str) -> Any:
 def _members(owner: Any) -> dict[str, str]:
     if owner is MISSING:
         return {}
-    target = owner.kind if isinstance(owner, _Instance) else owner
-    names = dir(target) if _is_trusted(target) else object.__dir__(target)
+    target = owner.kind if isinstance(owner, Instance) else owner
+    names = dir(target) if is_trusted(target) else object.__dir__(target)
     ours = (target if isinstance(target, type) else type(target)).__module__.startswith("afield")
     fields = vars(target) if isinstance(target, ModuleType) else None
     return {
@@ -239,7 +241,7 @@ def _kind(value: Any) -> str:
 def _result(function: Any) -> Any:
     """Goes by the annotation, or by the signature that pybind11 puts in a docstring."""
     if isinstance(function, type):
-        return _Instance(function)
+        return Instance(function)
     if isinstance(function, SheetWord):
         return _PICTURE
     kind = getattr(function, "__annotations__", {}).get("return")
@@ -248,10 +250,10 @@ def _result(function: Any) -> Any:
     if isinstance(kind, str):
         name = kind.rpartition(".")[2]
         kind = getattr(function, "__globals__", {}).get(name) or getattr(_engine, name, None)
-    return _Instance(kind) if isinstance(kind, type) and kind is not Any else MISSING
+    return Instance(kind) if isinstance(kind, type) and kind is not Any else MISSING
 
 
-def _start_of(code: str, end: int) -> int:
+def start_of(code: str, end: int) -> int:
     """Where the chain of names, calls and subscripts that ends at `end` begins. Before a dot it
     may go on from an earlier line."""
     depth, at_dot = 0, code[end] == "."
@@ -266,7 +268,7 @@ def _start_of(code: str, end: int) -> int:
     return max(end - _REACH, 0)
 
 
-def _call(names: _Names, before: str, code: str) -> list[CallSignature]:
+def _call(names: Names, before: str, code: str) -> list[CallSignature]:
     """The signature of the innermost call that is open at the cursor."""
     depth = commas = 0
     for index in range(len(code) - 1, max(len(code) - _REACH, 0) - 1, -1):
@@ -274,18 +276,18 @@ def _call(names: _Names, before: str, code: str) -> list[CallSignature]:
         depth += (character in ")]}") - (character in "([{")
         commas += character == "," and depth == 0
         if depth < 0:
-            callee = before[_start_of(code, index) : index]
+            callee = before[start_of(code, index) : index]
             if character == "(" and callee:
                 named = re.search(rf"[(,]\s*({_WORD})\s*=(?!=)[^,]*$", code[index:])
-                return _signature(names.evaluate(callee), callee, named[1] if named else commas)
+                return signature_of(names.evaluate(callee), callee, named[1] if named else commas)
             depth = commas = 0
     return []
 
 
-def _signature(function: Any, callee: str, argument: int | str) -> list[CallSignature]:
+def signature_of(function: Any, callee: str, argument: int | str) -> list[CallSignature]:
     if isinstance(function, SheetWord):
         return _spelled(callee, _split(function.parameters), function.doc, argument)
-    if not callable(function) or not _is_trusted(function):
+    if not callable(function) or not is_trusted(function):
         return []
     doc = inspect.getdoc(function) or ""
     try:

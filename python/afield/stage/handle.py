@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import sys
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
@@ -14,16 +14,18 @@ from typing import Any
 from afield import _engine, _origin
 from afield.api import canvas
 from afield.errors import ArgumentError, Error
+from afield.media import by_name
 from afield.sheet import box_settings, check_name
 from afield.sheet.names import MAX_BOXES
 from afield.sheet.schema import suggestion
-from afield.stage.box import Box
+from afield.stage.box import Box, Run
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
 from afield.stage.lifecycle import Lifecycle
+from afield.stage.lone import Lone
 from afield.stage.transactions import Transactions
 
-_KINDS = ("float", "int", "toggle", "trigger", "color", "choice")
+_KINDS = ("float", "int", "toggle", "trigger", "color", "choice", "text", "picture")
 _MODES = ("open", "timeline", "manual")
 
 
@@ -37,7 +39,9 @@ class Handles:
         transactions: Transactions,
         calls: Calls,
         root: str,
+        show_alone: Callable[[Run], Lone],
     ) -> None:
+        self.show_alone = show_alone
         self.boxes = boxes
         self.lifecycle = lifecycle
         self.calls = calls
@@ -147,6 +151,17 @@ class Self:
         """Drop what the box kept, and run it again."""
         self._handles.lifecycle.start(self._box, reset=True)
 
+    def showAlone(self) -> Lone:
+        """Show the box's kernel, or else its shader, just as a box with no Python would.
+
+        Call the result's `draw()` once a frame. Its `out` is the picture, and assigning to any
+        other attribute sets that argument or uniform.
+        """
+        run = self._handles.calls.current
+        if run.box is not self._box:
+            raise Error(f"only {self.name} itself can show its kernel or shader")
+        return self._handles.show_alone(run)
+
     def box(
         self,
         name: str | None = None,
@@ -175,7 +190,9 @@ class Self:
         """Declare a parameter, which `_self.NAME` reads. `low` and `high` are its slider's ends.
 
         The default's type gives its kind, unless `kind` is "float", "int", "toggle", "trigger",
-        "color" or "choice".
+        "color", "choice", "text" or "picture". A string is text of up to 64 KiB, unless there are
+        `choices`. A "picture" is given by a name, such as "harbour.jpg", "camera", "_below" or
+        a box's, and reads as a `Picture`.
         """
         if not isinstance(name, str) or not name.isidentifier() or name.startswith("_"):
             raise ArgumentError(f"a parameter's name is a word with no leading _, not {name!r}")
@@ -191,6 +208,8 @@ class Self:
             raise ArgumentError(f"kind is one of {', '.join(_KINDS)}, not {kind!r}")
         if (kind == "choice") != bool(choices) or isinstance(choices, str):
             raise ArgumentError(f'a choice, and no other kind, needs choices=["a", "b"]: {name}')
+        if kind in ("text", "picture") and ends:
+            raise ArgumentError(f"{name} holds a string, so it has no low and high ends")
         caller = sys._getframe(1)
         span = None if low is None or high is None else (low, high)
         self._parameter(name).declare(
@@ -203,7 +222,10 @@ class Self:
         if name.startswith("_"):
             raise AttributeError(name)
         if self._declares(name):
-            return self._parameter(name).read()
+            parameter = self._parameter(name)
+            value = parameter.read()
+            is_picture = isinstance(value, str) and parameter.describe()["kind"] == "picture"
+            return _engine.picture(by_name.named(value)) if is_picture else value
         box = self._box
         if name == "text" and box.maker is not None:
             return box.text
@@ -294,6 +316,8 @@ class _Finder(Mapping[str, Self]):
 def _kind_of(default: Any, ends: Sequence[Real], choices: Sequence[str]) -> str:
     if choices:
         return "choice"
+    if isinstance(default, str):
+        return "text"
     if isinstance(default, bool):
         return "toggle"
     if type(default).__name__ == "Color4":

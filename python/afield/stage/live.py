@@ -90,7 +90,12 @@ class Loop:
         self._link = link
         self._inbox = events
         self._queries = Queries(
-            stage.canvas, stage.boxes, stage.calls, stage.names.visible(), stage.vocabulary
+            stage.canvas,
+            stage.boxes,
+            stage.calls,
+            stage.names.visible(),
+            stage.vocabulary,
+            stage.texts,
         )
         self._relay = Relay(stage.report, stage.clock, taker.lend)
         self._pace = Pace()

@@ -13,6 +13,7 @@ from afield.api.handlers import CanvasEvent
 from afield.errors import Error
 from afield.hosts import lone as effects
 from afield.media.by_name import open_picture
+from afield.sheet import boxes_in
 from afield.stage.box import Run
 from afield.stage.boxes import Boxes
 from afield.stage.vocabulary import Vocabulary
@@ -64,6 +65,11 @@ class Lone:
         """So that the box's name is a picture."""
         return self.out
 
+    def draw(self) -> None:
+        """Draw this frame's picture. A progressive one refines by itself, and needs no call."""
+        if self._parts.step:
+            self._parts.step()
+
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._parts.program, name, value)
 
@@ -108,21 +114,30 @@ class _LateStep:
 
 def start(stage: StageParts, run: Run) -> None:
     """Does what the box's Python would, if it had any."""
-    box = run.box
-    maker = {"kernel": _kernel, "shader": _shader, "effect": _effect}[box.kind]
-    parts = maker(stage, run)
+    shown = run.scope[run.box.name] = show(stage, run)
+    if not isinstance(shown, Progressive):
+        run.scope["_r"] = shown.draw
+
+
+def show(stage: StageParts, run: Run) -> Lone:
+    """Show the file that is the box, or that would be if it had no Python."""
+    box, kind = run.box, run.box.kind
+    if kind == "python":
+        paths = (path for path in box.files if path != box.main)
+        texts = {it: _engine.readFile(it).decode(errors="replace") for it in paths}
+        if (found := boxes_in(texts).get(box.name)) is None:
+            raise Error(f"there is no kernel in {box.name}.cl, and no {box.name}.frag, to show")
+        kind = found.kind
+    parts = {"kernel": _kernel, "shader": _shader, "effect": _effect}[kind](stage, run)
     stage.canvas.show(parts.shown, blend="alpha" if stage.alpha else None)
-    if parts.step is None:
-        run.scope[box.name] = Progressive(parts, tiled=True)
-        return
-    step = parts.step
+    if (step := parts.step) is None:
+        return Progressive(parts, tiled=True)
 
     def step_unless_progressive() -> None:
         # A saved include can make it so.
         run.ask_again() if _engine.isProgressive(parts.program) else step()
 
-    run.scope[box.name] = Lone(parts, stage.canvas._tiled)
-    run.scope["_r"] = step_unless_progressive
+    return Lone(parts._replace(step=step_unless_progressive), stage.canvas._tiled)
 
 
 def _progressive(stage: StageParts, program: Any) -> _Parts:

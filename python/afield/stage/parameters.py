@@ -37,12 +37,13 @@ class Parameters(Part):
         """`live` values are from before a restart, and `given` ones from the command line."""
         self._given = set(given)
         self._taken = live.keys() - given.keys() if self._options.mode == "render" else set()
-        for address, value in (live | given).items():
+        for address, held in (live | given).items():
+            value, typed = (held["value"], held["text"]) if isinstance(held, dict) else (held, None)
             # Nothing is declared yet, so only the text can tell a colour from a choice's name.
             color = hex_color(value) if address in given else None
             if color and not any(value in text and "choices" in text for text in files.values()):
                 value = color
-            self.touch(TouchEvent(address, value))
+            self.touch(TouchEvent(address, value, text=typed))
 
     def configure(self) -> None:
         self._reruns.asked = True
@@ -69,7 +70,9 @@ class Parameters(Part):
             if problem := self._names_nothing(parameter, value):
                 raise Error(problem)
         color = hex_color(value) if parameter.isDeclared else None
-        parameter.touch(color if color and parameter.describe()["kind"] != "choice" else value)
+        if color and parameter.describe()["kind"] not in ("choice", "text"):
+            value = color
+        parameter.touch(value, event.text)
         self._touched.add(event.address)
         self._reruns.asked = True
 
@@ -82,7 +85,7 @@ class Parameters(Part):
         parameters = {it.address: it for it in _engine.Parameter.declared()}
         parameters |= {address: _engine.Parameter.at(address) for address in self._touched}
         return {
-            address: value
+            address: value if it.typed is None else {"value": value, "text": it.typed}
             for address, it in parameters.items()
             if (value := it.live) is not None
             and not (it.isDeclared and it.describe()["kind"] == "trigger")

@@ -9,23 +9,27 @@ from afield.protocol.message import Reply
 from afield.protocol.replies import WindowReply
 from afield.protocol.requests import (
     CompleteQuery,
+    HoverQuery,
     ObjectsQuery,
     PerformQuery,
     PreviewQuery,
+    ProbeQuery,
     ProfileQuery,
     Query,
     StillQuery,
     ViewQuery,
     WindowQuery,
 )
-from afield.stage import objects
+from afield.stage import hover, objects
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
 from afield.stage.completion import complete
 from afield.stage.fade_in import FadeIn
 from afield.stage.part import Part
 from afield.stage.previews import PreviewSender
+from afield.stage.probing import Prober
 from afield.stage.profiler import Profiler
+from afield.stage.texts import Texts
 from afield.stage.vocabulary import Vocabulary
 
 _PREVIEW_INTERVAL, _STILL_INTERVAL = 1 / 30, 0.5
@@ -37,9 +41,11 @@ class Queries(Part):
     _calls: Calls
     _shared: Mapping[str, Any]
     _vocabulary: Vocabulary
+    _texts: Texts
 
     def __post_init__(self) -> None:
         self.profiler = Profiler(self._boxes, self._calls)
+        self._prober = Prober(self._boxes, self._texts, self._shared, self._vocabulary)
         #: Whether the window must be drawn again, even if no frame is due.
         self.wants_picture = False
         self._preview: list[PreviewSender] = []  # the editor's, if it wants one
@@ -91,6 +97,15 @@ class Queries(Part):
             case CompleteQuery():
                 box = self._boxes.by_name.get(query.box or "", self._calls.prompt.box)
                 return complete(query, box, self._shared, self._vocabulary)
+            case HoverQuery(path, language="python"):
+                box = self._boxes.by_name.get(
+                    self._texts.box_of(path) or "", self._calls.prompt.box
+                )
+                return hover.in_python(query, box, self._shared, self._vocabulary, self._texts)
+            case HoverQuery():
+                return hover.in_source(query, self._texts)
+            case ProbeQuery():
+                return self._prober.answer(query)
             case ObjectsQuery():
                 return objects.describe(self._shared, self._boxes)
             case ViewQuery():

@@ -17,8 +17,8 @@ CHECK = "__statement__"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _MOVING = {"_time", "_beat", "_frame"}
 _WAITS = {"frames", "seconds", "beats"}
-_SOURCES = {*_engine.shippedSources(), "picture", "glsl", "text", "_previous", "_below"}
-_CHAINING = {*dir(_engine.Picture), *_SOURCES} - {"show", "save", "read", "at"}
+SOURCES = {*_engine.shippedSources(), "picture", "glsl", "text", "_previous", "_below"}
+CHAINING = {*dir(_engine.Picture), *SOURCES} - {"show", "save", "read", "at"}
 
 
 def guard(module: ast.Module) -> ast.Module:
@@ -67,7 +67,7 @@ def _may_be_dropped(value: ast.expr) -> bool:
     match value:
         case ast.Attribute() | ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div()):
             return True
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in _CHAINING:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in CHAINING:
             return True
         case ast.Call(ast.Attribute(ast.Call() as before, word)) if word != "show":
             return _may_be_dropped(before)  # a word of the sheet's own
@@ -82,7 +82,7 @@ def _may_be_a_wait(value: ast.expr) -> bool:
 
 
 def _has_source(value: ast.expr) -> bool:
-    return any(isinstance(node, ast.Name) and node.id in _SOURCES for node in ast.walk(value))
+    return any(isinstance(node, ast.Name) and node.id in SOURCES for node in ast.walk(value))
 
 
 def _read_once(value: ast.expr) -> str | None:

@@ -2,13 +2,14 @@
 
 import builtins
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import afield
 from afield import _engine, jobs, pictures, shapes
 from afield.api.jobs import refuse_in_job
 from afield.platform.paths import joined
-from afield.stage import slips, unseen
+from afield.stage import seen_pictures, slips, unseen
 from afield.stage.box import Box
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
@@ -40,6 +41,7 @@ class Vocabulary(dict[str, Any]):
     ) -> None:
         """Add the names that come from the stage. Its namespace needs this object first."""
         self._shared = shared
+        self[seen_pictures.NOTE] = partial(seen_pictures.note, calls)
         self["_now"] = Now(clock)
         self._changing = {
             "_self": lambda: calls.current.box.handle,

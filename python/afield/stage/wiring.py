@@ -132,7 +132,9 @@ class Wiring:
         self.lifecycle = Lifecycle(
             boxes, transactions, steps, errors, calls, clock, timeline, options.safe
         )
-        self._handles = Handles(boxes, self.lifecycle, transactions, calls, root)
+        self._handles = Handles(
+            boxes, self.lifecycle, transactions, calls, root, partial(lone.show, parts)
+        )
         self._reruns = Reruns(boxes, dependencies, transactions, errors)
         self._parameters = Parameters(options, boxes, self._reruns, console, faults)
 

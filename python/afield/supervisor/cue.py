@@ -30,7 +30,7 @@ from afield.protocol.reports import (
     TriedReport,
     apply_changes,
 )
-from afield.protocol.requests import PreviewQuery, RelayQuery, SnapQuery
+from afield.protocol.requests import PreviewQuery, ProbeQuery, RelayQuery, SnapQuery
 from afield.sheet import boxes_in
 from afield.supervisor.report_hub import ReportHub
 from afield.supervisor.stage_keeper import OnReply, StageKeeper
@@ -78,9 +78,9 @@ class Cue:
         #: Whether the show is holding proven edits back for a beat or a take.
         self._previewing = False
         self._after_trial: list[Callable[[], None]] = []
-        #: The snaps that wait for it to wake, and by id those that it has been sent.
-        self._snaps: list[tuple[SnapQuery, OnReply]] = []
-        self._snapping: dict[int, tuple[SnapQuery, OnReply]] = {}
+        #: The snaps and probes that wait for it to wake, and by id those that it has been sent.
+        self._snaps: list[tuple[SnapQuery | ProbeQuery, OnReply]] = []
+        self._snapping: dict[int, tuple[SnapQuery | ProbeQuery, OnReply]] = {}
         show.on_relayed = self._hear_show
 
     def enable(self, enabled: bool) -> None:
@@ -115,6 +115,11 @@ class Cue:
         self._on_faults()
         self._advance()
 
+    def outdate(self) -> None:
+        """The show has had an edit that did not pass through here."""
+        self._outdated = True
+        self._advance()
+
     def after_trial(self, action: Callable[[], None]) -> None:
         """Call `action` once every edit so far has landed or been refused."""
         self._after_trial.append(action)
@@ -129,7 +134,7 @@ class Cue:
             self._outdated = True
             self._advance()
 
-    def snap(self, query: SnapQuery, answer: OnReply) -> None:
+    def snap(self, query: SnapQuery | ProbeQuery, answer: OnReply) -> None:
         """Pass it on, waking the cue if need be."""
         self._snaps.append((query, answer))
         if self.enabled:

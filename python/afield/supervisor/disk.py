@@ -1,6 +1,7 @@
 """The sheet's files as they were last seen on disk, and every change that is made to them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath, PurePosixPath
@@ -9,14 +10,24 @@ from afield.errors import Error
 from afield.platform import folders
 from afield.platform.atomic_file import Stamp, stamp
 from afield.platform.paths import with_slashes
-from afield.sheet import Conflict, Settings, Sheet, boxes_in, check_name, is_source, is_stray
+from afield.sheet import (
+    Conflict,
+    Settings,
+    Sheet,
+    boxes_in,
+    check_name,
+    is_source,
+    is_stray,
+    parse_settings,
+)
 from afield.sheet.names import box_of, companions
 from afield.sheet.text import normal, read_text, write_text
 
-#: The settings and their warnings, or why there are none.
-Parsed = tuple[Settings, list[Error]] | Error
+#: The text of sheet.toml; and the settings and their warnings, or why there are none.
+Parsed = tuple[str | None, tuple[Settings, list[Error]] | Error]
 #: A sheet.toml of more bytes than this takes so long to parse that clients would notice.
 _LONG_SETTINGS = 16 << 10
+_SET_ASIDE = re.compile(r"_conflicts/[^/\\\0]+\.\d+\.\w+")
 
 
 @dataclass
@@ -47,7 +58,10 @@ class Disk:
         }
         self.unreadable: dict[str, Error] = {}
         self.files = sheet.read_files(self.unreadable)
-        self.settings, self.warnings = sheet.read_settings()
+        self.settings_text, parsed = self.read_settings()
+        if isinstance(parsed, Error):
+            raise parsed
+        self.settings, self.warnings = parsed
         #: Why `settings` is not what sheet.toml now says.
         self.error: Error | None = None
 
@@ -148,7 +162,7 @@ class Disk:
                 self.files[path] = text
         self.unreadable |= changes.unreadable
         if changes.settings:
-            parsed = changes.parsed or self.read_settings()
+            self.settings_text, parsed = changes.parsed or self.read_settings()
             if isinstance(parsed, Error):
                 self.error = parsed
             else:
@@ -160,23 +174,30 @@ class Disk:
 
     def read_settings(self) -> Parsed:
         """Safe on any thread."""
+        text = None
         try:
-            return self.sheet.read_settings()
+            text = read_text(self.sheet.settings_path)
+            return text, parse_settings(text or "", self.sheet.settings_file)
         except Error as error:
-            return error
+            return text, error
 
-    def checked(self, files: Mapping[str, str | None]) -> dict[str, str | None]:
-        """A client's files in normal form. Raises Error unless all are this sheet's source."""
+    def checked(
+        self, files: Mapping[str, str | None], to_save: bool = False
+    ) -> dict[str, str | None]:
+        """A client's files in normal form. Raises Error unless all are this sheet's source, or
+        `to_save` are its settings or a text that lost a conflict."""
         for path in files:
-            if not self.holds(path):
+            other = path == self.sheet.settings_file or _SET_ASIDE.fullmatch(path)
+            if not self.holds(path) and not (to_save and other):
                 alone = ": a sheet of more files needs a folder" if self.sheet.only else ""
                 raise Error(f"this cannot be a source file of the sheet{alone}", path)
         return {path: None if text is None else normal(text) for path, text in files.items()}
 
     def write(self, files: Mapping[str, str | None], bases: Mapping[str, str | None]) -> Changes:
         """A file with no base given must still be as it was last seen here."""
-        files = self.checked(files)
-        write_text(self.sheet.root, files, {p: bases.get(p, self.files.get(p)) for p in files})
+        files = self.checked(files, to_save=True)
+        seen = {**self.files, self.sheet.settings_file: self.settings_text, **bases}
+        write_text(self.sheet.root, files, {path: seen.get(path) for path in files})
         return self.look(files)
 
     def rewrite_settings(self, rewrite: Callable[[str | None], str | None]) -> Changes:
@@ -193,7 +214,8 @@ class Disk:
                     raise
         return self.look([name])
 
-    def rename(self, box: str, to: str) -> Changes:
+    def rename(self, box: str, to: str, pictures: Iterable[str] = ()) -> Changes:
+        """`pictures` are the addresses of the parameters whose values may name a box."""
         from afield.sheet.changes import renamed
 
         check_name(to)
@@ -207,7 +229,9 @@ class Disk:
             if os.path.lexists(self.sheet.root / path):
                 raise Error("there is a file of that name already", path)
         name = self.sheet.settings_file
-        changes = self.rewrite_settings(lambda text: text and renamed(text, box, to, name))
+        changes = self.rewrite_settings(
+            lambda text: text and renamed(text, box, to, name, pictures)
+        )
         try:
             for old, new in moves.items():
                 (self.sheet.root / old).rename(self.sheet.root / new)

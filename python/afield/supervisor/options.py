@@ -13,7 +13,7 @@ LIVE_TIMEOUT = 5.0
 
 
 class RunOptions(Struct, frozen=True):
-    #: Parameter values, by address.
+    #: By address: a value, or the `value` and the `text` that were read from a command line.
     set: dict[str, Any] = field(default_factory=dict)
     #: None is chance when playing, and 0 in a job.
     seed: int | None = None

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from afield.errors import Error
 from afield.platform.paths import within
+from afield.protocol.events import ReleaseEvent, TouchEvent
 from afield.protocol.faults import Fault
 from afield.protocol.opening import Opening
 from afield.protocol.reports import (
@@ -102,7 +103,12 @@ class Playing:
         """The whole sheet, for a new subscriber."""
         disk = self.disk
         return SheetReport(
-            str(disk.sheet.root), {**disk.files}, {**self.drafts}, disk.settings, self._fault()
+            str(disk.sheet.root),
+            {**disk.files},
+            {**self.drafts},
+            disk.settings,
+            self._fault(),
+            disk.settings_text,
         )
 
     @property
@@ -118,17 +124,41 @@ class Playing:
     def _fault(self) -> Fault | None:
         return Fault.of(self.disk.error) if self.disk.error else None
 
-    def apply(self, changes: Changes) -> None:
-        """Act on what was found on disk."""
+    def rename(self, box: str, to: str) -> None:
+        """Its settings, live values, history and drafts follow, as do the pictures that name it."""
+        parameters, good = dict(self.reports.parameters), self.stage.texts.good()
+        pictures = [address for address, it in parameters.items() if it.kind == "picture"]
+        files = boxes_in(self.disk.files, self.disk.sheet.only).get(box)
+        proven = files and all(good.get(it) == self.disk.files[it] for it in files.files)
+        changes = self.disk.rename(box, to, pictures)
+        self.keep(lambda: self.history.rename(box, to))
+        for address, it in parameters.items():
+            names_it = address in pictures and it.value == box
+            if it.holder == "live" and it.kind != "trigger" and (it.box == box or names_it):
+                moved = to + address.removeprefix(box) if it.box == box else address
+                self.stage.post(TouchEvent(moved, to if names_it else it.value))
+        self.apply(changes, renames=bool(proven))
+        for address in (address for address, it in parameters.items() if it.box == box):
+            self.stage.post(ReleaseEvent(address))
+        for path in [path for path in self.drafts if path.rpartition(".")[0] == box]:
+            if is_source(path):
+                self.set_draft(to + path.removeprefix(box), self.drafts[path])
+                self.set_draft(path, None)
+
+    def apply(self, changes: Changes, renames: bool = False) -> None:
+        """Act on what was found on disk. An edit that only `renames` text that is on air lands at
+        once, as its settings do."""
         disk, newest = self.disk, self.newest
         if changes.settings and changes.parsed is None and disk.settings_are_long:
             changes.settings = False
             self.change_settings(None)
-        before = (disk.settings, str(disk.error))
+        before, text_before = (disk.settings, str(disk.error)), disk.settings_text
         disk.accept(changes)
         self._follow(disk.files if changes.assets & self._included else changes.files)
         self._follow_foreign(changes.assets)
         news = SheetReport()
+        if disk.settings_text != text_before:
+            news.toml = disk.settings_text
         if changes.settings and (disk.settings, str(disk.error)) != before:
             news.settings, news.error = disk.settings, self._fault()
             if disk.settings.get("seed") != self._replaced[0]:
@@ -146,7 +176,10 @@ class Playing:
         edit = self._gate.admit(edit, changes.files)
         log = within(os.path.realpath(self.stage.opening.record or ""), disk.sheet.root)
         assets = self._deferred.sift(changes.assets - {log})
-        if edit or assets:
+        if renames:
+            self.stage.edit(edit, assets, renames=True)
+            self.cue.outdate()
+        elif edit or assets:
             self._edit(edit, assets)
         if news != SheetReport():
             self.reports.publish(news)

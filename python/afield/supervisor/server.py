@@ -123,7 +123,7 @@ class Server:
             return
         if isinstance(event, SnapQuery):
             reply = self._with_refused_edits(reply)
-        if isinstance(event, SnapQuery) and event.cue:
+        if isinstance(event, SnapQuery | requests.ProbeQuery) and event.cue:
             cue.after_trial(lambda: cue.snap(event, reply))
             return
         if isinstance(event, TakeEvent | StartEvent | ResetEvent | SnapQuery):
@@ -159,7 +159,8 @@ class Server:
         before = parameters.get(touch.address)
         if before is None or before.holder == "code":
             return reply
-        after = parameters[touch.address] = replace(before, value=touch.value, holder="live")
+        value = touch.text if before.kind == "text" and touch.text is not None else touch.value
+        after = parameters[touch.address] = replace(before, value=value, holder="live")
 
         def answered(answer: Reply) -> None:
             if answer.error and parameters.get(touch.address) is after:
@@ -186,10 +187,10 @@ class Server:
             case requests.TryRequest(files):
                 playing.play(files)
             case requests.DraftRequest(path, text, base):
-                playing.disk.checked({path: text})
+                playing.disk.checked({path: text}, to_save=True)
                 return playing.set_draft(path, None if text is None else Draft(text, base))
             case requests.RenameRequest(box, to):
-                self._rename(box, to)
+                playing.rename(box, to)
             case requests.ConfigureRequest(changes):
                 return self._configure(changes)
             case requests.SaveRequest():
@@ -222,15 +223,6 @@ class Server:
             name: BoxStatus(box.state, box.error and replace(box.error, trace=UNSET))
             for name, box in ordered
         }
-
-    def _rename(self, box: str, to: str) -> None:
-        playing = self._playing
-        changes = playing.disk.rename(box, to)
-        playing.keep(lambda: playing.history.rename(box, to))
-        playing.apply(changes)
-        for path in [path for path in playing.drafts if path.rpartition(".")[0] == box]:
-            playing.set_draft(to + path.removeprefix(box), playing.drafts[path])
-            playing.set_draft(path, None)
 
     def _configure(self, changes: list[SettingChange]) -> Answer:
         from afield.sheet.changes import changed

@@ -111,12 +111,14 @@ class StageKeeper:
             self._unanswered[event.id] = (event, answer)
         self._link.send(event)
 
-    def edit(self, files: Mapping[str, str | None], assets: Iterable[str] = ()) -> None:
+    def edit(
+        self, files: Mapping[str, str | None], assets: Iterable[str] = (), renames: bool = False
+    ) -> None:
         if files:
             self._lull = time.monotonic() + _LULL
             self._judge.forget()
             self._restored = False
-        self._send_edit(self.texts.offer(files), assets)
+        self._send_edit(self.texts.offer(files), assets, renames)
 
     def set_settings(self, settings: dict[str, Any]) -> None:
         if settings != self.opening.settings:
@@ -134,13 +136,15 @@ class StageKeeper:
             self._guard(None)
         self._kept.close()
 
-    def _send_edit(self, files: Mapping[str, str | None], assets: Iterable[str] = ()) -> None:
+    def _send_edit(
+        self, files: Mapping[str, str | None], assets: Iterable[str] = (), renames: bool = False
+    ) -> None:
         for path, text in files.items():
             if text is None:
                 self._given.pop(path, None)
             else:
                 self._given[path] = text
-        self.post(EditEvent(dict(files), sorted(assets)))
+        self.post(EditEvent(dict(files), sorted(assets), renames))
 
     def _warm_up(self) -> WarmUp:
         opening = self.opening

@@ -7,13 +7,15 @@ from pathlib import PurePosixPath
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
-from afield.editor import boxes, running
+from afield.editor import boxes, running, settings_text
 from afield.editor.documents import Document
+from afield.editor.probe import Probe
 from afield.editor.show_state import fault_lines
 from afield.editor.text import (
     INDENT,
     TEXTS,
     Place,
+    indentation,
     language_of,
     moved_line,
     next_indentation,
@@ -23,11 +25,15 @@ from afield.editor.ui import banners, theme, widgets
 from afield.editor.ui.bars import hint
 from afield.editor.ui.find_bar import FindBar
 from afield.editor.ui.history import HistoryView
+from afield.editor.ui.hover_tip import HoverTip
 from afield.editor.ui.input_queue import Stroke
 from afield.editor.ui.literal_gestures import LiteralGestures
 from afield.editor.ui.state import Panel, UiState
 from afield.editor.ui.suggestions import Suggestions
 from afield.editor.ui.text_widget import TextWidget
+from afield.editor.view_memory import TextView
+from afield.errors import Error
+from afield.protocol.faults import Fault
 from afield.protocol.requests import PerformQuery
 
 _FLASH = 0.3  # seconds
@@ -45,6 +51,9 @@ class CodePanel(Panel):
         self.suggestions = Suggestions(self.session)
         self.find_bar = FindBar()
         self.gestures = LiteralGestures(ui)
+        self.tip = HoverTip(ui)
+        self.probe = Probe(self.session)
+        self.left_at: dict[str, TextView] = {}  # by path, from the last time that it was open
         self._widgets: dict[int, tuple[Document, TextWidget]] = {}  # by id, to outlast a rename
         self._drawn: TextWidget | None = None
         self._ran_at = -_FLASH
@@ -62,10 +71,12 @@ class CodePanel(Panel):
             alive = {id(each) for each in self.session.documents.values()}
             self._widgets = {key: pair for key, pair in self._widgets.items() if key in alive}
             made = TextWidget(document.text, language_of(document.path))
+            if view := self.left_at.pop(document.path, None):
+                made.restore(view)
             self._widgets[id(document)] = document, made
         widget = self._widgets[id(document)][1]
         if widget.text != document.text:
-            widget.show(document.text, amend=self.gestures.amends())
+            widget.show(document.text, self.gestures.amends(), self.session.has_played(document))
         return widget
 
     def run(self) -> None:
@@ -73,6 +84,18 @@ class CodePanel(Panel):
         self.suggestions.completion.dismiss()
         self._ran_at = time.monotonic()
         running.run_text(self.session, *(widget.selection() if widget else ()))
+
+    def probe_selection(self) -> None:
+        document, widget = self.session.document, self.widget
+        if not (document and widget):
+            raise Error("open a text, and select an expression in it")
+        self.probe.aim(document, *widget.selection())
+        self.ui.bring("Probe")
+
+    def text_views(self) -> dict[str, TextView]:
+        """The cursor and the scroll of each text that has been on view."""
+        views = self.left_at | {it.path: widget.view for it, widget in self._widgets.values()}
+        return {path: view for path, view in views.items() if path in self.session.documents}
 
     def resize(self, step: int) -> None:
         self.size = min(max(self.size + 2 * step, 10), 48)
@@ -85,6 +108,7 @@ class CodePanel(Panel):
 
     def tick(self, visible: bool) -> bool:
         self.suggestions.completion.pump()
+        self.tip.hover.pump()
         return False
 
     def claim(self, stroke: Stroke) -> bool:
@@ -139,15 +163,21 @@ class CodePanel(Panel):
             wanted = own and session.selected + suffix not in session.documents
             if wanted and widgets.menu_item(f"Add {words}"):
                 boxes.add_text(session, session.selected, suffix)
+        settings = session.sheet.settings_file
         others = sorted(path for path in session.documents if not session.box_of(path))
-        if others:
-            widgets.heading("Other files")
-        for path in others:
-            if widgets.menu_item(path + " •" * session.documents[path].dirty):
-                session.open(path)
+        widgets.heading("Other files")
+        for path in dict.fromkeys([settings, *others]):
+            dirty = path in session.documents and session.documents[path].dirty
+            if widgets.menu_item(path + " •" * dirty):
+                session.open_settings() if path == settings else session.open(path)
 
     def _run_buttons(self) -> None:
-        widgets.to_right(146)
+        widgets.to_right(178)
+        if widgets.flat(
+            f"{fa.ICON_FA_EYE_DROPPER}###probe", hint("Probe the selection", "probe"), width=30
+        ):
+            self.ui.run("probe")
+        imgui.same_line(0, 2)
         colour = theme.BLUE if self.history else theme.DIM
         if widgets.flat(fa.ICON_FA_CLOCK_ROTATE_LEFT, hint("History", "history"), colour, 30):
             self.ui.run("history")
@@ -194,9 +224,7 @@ class CodePanel(Panel):
                 widget.go_to(self._now(document, session.jump) - 1)
             session.jump = None
             ui.bring(self.name, focus=True)
-        faults = ui.workspace.faults()
-        marks = {self._now(document, n): m for n, m in fault_lines(document.path, faults).items()}
-        fault = self.show.fault(session.selected) or self.show.settings_error
+        marks, fault = self._trouble(document)
         told = str(fault) if fault else ""
         room = imgui.get_content_region_avail()
         footer = min(imgui.calc_text_size(told, wrap_width=room.x - 40).y + 22, 130) if told else 0
@@ -208,6 +236,8 @@ class CodePanel(Panel):
                 document.text = widget.text
                 self._typed(document, widget)
                 document.settle()
+                if widget.replays:
+                    session.follow(document)
             with widget.inside():
                 self._typing = imgui.is_window_focused()
                 self._pointed = imgui.is_window_hovered(
@@ -216,7 +246,11 @@ class CodePanel(Panel):
                 banners.marks(widget, marks)
                 if self.find_bar.shown:
                     self.find_bar.mark(widget)
+                if span := self.probe.span_in(document):
+                    _underline(widget, *span)
                 self.gestures.draw_over(document, widget)
+                pointed = imgui.is_window_hovered()
+            self.tip.draw(document, widget, pointed)
             self.suggestions.draw(document, widget, self._typing)
         self.gestures.draw_popup()
         session.cursor = widget.cursor
@@ -225,6 +259,15 @@ class CodePanel(Panel):
         )
         if fault:
             banners.footer(session, fault)
+
+    def _trouble(self, document: Document) -> tuple[dict[int, str], Fault | None]:
+        """The messages for its lines, and the fault to spell out below it."""
+        if document.path == self.session.sheet.settings_file:
+            faults = settings_text.faults_in(document, self.show)
+            return fault_lines(document.path, faults), next(iter(faults), None)
+        lines = fault_lines(document.path, self.ui.workspace.faults())
+        marks = {self._now(document, line): message for line, message in lines.items()}
+        return marks, self.show.fault(self.session.selected) or self.show.settings_error
 
     def _has_lost_focus(self) -> bool:
         """Whether the keys are this panel's, but a menu or a button has left them with no one."""
@@ -261,6 +304,20 @@ class CodePanel(Panel):
                 widget.replace(Place(cursor.line, 0), cursor, indent + before[-1])
                 document.text = widget.text
         self.suggestions.changed(document, widget, bool(typed))
+
+
+def _underline(widget: TextWidget, start: Place, end: Place) -> None:
+    """Marks what the probe shows."""
+    for line in widget.visible_lines:
+        if start.line <= line <= end.line:
+            text = widget.line(line)
+            first = start.column if line == start.line else len(indentation(text))
+            last = end.column if line == end.line else len(text)
+            left, right = (widget.point_of(Place(line, column)) for column in (first, last))
+            y = left.y + widget.line_height
+            imgui.get_window_draw_list().add_rect_filled(
+                (left.x, y - 2), (right.x, y), theme.VIOLET
+            )
 
 
 def _indent(chord: str, widget: TextWidget, language: str) -> bool:

@@ -165,6 +165,7 @@ class CurvesPanel(Panel):
         with theme.font(size=13):
             for y, words in marks:
                 draw.add_line((low.x, round(y)), (high.x, round(y)), theme.faded(theme.LINE, 0.6))
+                words = widgets.shortened(words.partition("\n")[0], (high.x - low.x) / 2)
                 at = high.x - 22 - widgets.width_of(words), round(y) - 14
                 draw.add_text(at, theme.FAINT, words)
 

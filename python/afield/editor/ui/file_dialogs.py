@@ -1,6 +1,8 @@
-"""The dialogs that name files: new, open, export and record."""
+"""The dialogs that name files: new, open, choose, export and record."""
 
+import os
 import time
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -61,43 +63,68 @@ class NewSheet(Dialog):
         buttons(ui, self, "Make", lambda: ui.workspace.open(create(_path(self._folder), source)))
 
 
-class OpenDialog(Dialog):
-    title = "Open a sheet's folder, or one file"
+class FileDialog(Dialog):
+    """Lists the folders, and the files with these `suffixes`. `then` gets what was typed or chosen,
+    which may be a path from `folder`."""
+
     width = 620.0
 
-    def __init__(self, ui: UiState) -> None:
-        self._typed = str(ui.session.sheet.root.parent)
+    def __init__(
+        self,
+        title: str,
+        verb: str,
+        suffixes: Sequence[str],
+        folder: Path,
+        typed: str,
+        then: Callable[[str], object],
+    ) -> None:
+        self.title = title
+        self._verb, self._suffixes, self._folder, self._then = verb, suffixes, folder, then
+        self._typed = typed
         self._listed: str | None = None
         self._entries: list[tuple[Path, bool]] = []
 
     def draw(self, ui: UiState) -> None:
-        self._typed = field("path", self._typed, first=True)
+        self._typed = field("path", self._typed, f"A path from {self._folder}", first=True)
         if self._typed != self._listed:
             self._listed, self._entries = self._typed, self._list()
         with widgets.colours(child_bg=theme.WELL):
             imgui.begin_child("entries", (0, 260), imgui.ChildFlags_.always_use_window_padding)
         for n, (path, folder) in enumerate(self._entries):
-            icon = fa.ICON_FA_FOLDER if folder else fa.ICON_FA_FILE_CODE
+            icon = fa.ICON_FA_FOLDER if folder else fa.ICON_FA_FILE
             words = f"{icon}   {path.name}" if n else f"{fa.ICON_FA_ARROW_UP}   Up"
-            if imgui.selectable(f"{words}###{n}", str(path) == self._typed)[0]:
+            if imgui.selectable(f"{words}###{n}", path == self._folder / self._typed)[0]:
                 self._typed = str(path)
         imgui.end_child()
-        buttons(ui, self, "Open", lambda: ui.workspace.open(_path(self._typed)))
+        buttons(ui, self, self._verb, lambda: self._then(self._typed.strip()))
 
     def _list(self) -> list[tuple[Path, bool]]:
-        """The parent, and then the folders and the files that can be opened."""
+        """The parent, and then the folders and the files that can be chosen."""
         try:
-            folder = _path(self._typed)
+            folder = self._folder / os.path.expanduser(self._typed.strip())
             folder = folder if folder.is_dir() else folder.parent
             found = [(path, path.is_dir()) for path in folder.glob("[!._]*")]
-        except (Error, OSError):
+        except OSError:
             return []
-        suffixes = BOX_SUFFIXES + EFFECT_SUFFIXES
         found = [
-            (p, d) for p, d in found if (d or p.suffix.lower() in suffixes) and p.name.isprintable()
+            (p, d)
+            for p, d in found
+            if (d or p.suffix.lower() in self._suffixes) and p.name.isprintable()
         ]
         found.sort(key=lambda entry: (not entry[1], natural_key(entry[0].name)))
         return [(folder.parent, True), *found]
+
+
+class OpenDialog(FileDialog):
+    def __init__(self, ui: UiState) -> None:
+        super().__init__(
+            "Open a sheet's folder, or one file",
+            "Open",
+            BOX_SUFFIXES + EFFECT_SUFFIXES,
+            Path.cwd(),
+            str(ui.session.sheet.root.parent),
+            lambda typed: ui.workspace.open(_path(typed)),
+        )
 
 
 class ExportDialog(Dialog):

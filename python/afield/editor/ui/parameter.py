@@ -1,14 +1,17 @@
 """One parameter's row: its name, a fitting control, and its keys and binding."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
 from afield.editor import parameters
+from afield.editor.file_kinds import FILM, IMAGE
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.dialogs import Naming
+from afield.editor.ui.file_dialogs import FileDialog
 from afield.editor.ui.state import UiState
 from afield.protocol.events import LearnEvent
 from afield.protocol.reports import ParameterState
@@ -16,6 +19,7 @@ from afield.protocol.reports import ParameterState
 LABEL = 112.0
 _BUTTON = 24.0
 _A_FILE = "a file…"
+_typing: dict[int, str] = {}  # what stands in a text field, by its id, until it is finished
 _HOLDERS = {
     "code": (theme.VIOLET, "Set by code, until its box next runs"),
     "live": (theme.BLUE, "Set live. Saving keeps it, and Reset lets it go"),
@@ -44,6 +48,8 @@ def row(ui: UiState, address: str, name: str, verb: str = fa.ICON_FA_BOLT) -> No
     end = imgui.get_cursor_pos_x() + width + 4
     if parameter.kind == "picture":
         _picture(ui, address, parameter, width)
+    elif parameter.kind == "text":
+        _text(ui, address, parameter.value, width)
     elif values := _control(parameter, width, verb):
         parameters.touch(ui.session, address, values)
         ui.curve = address
@@ -66,13 +72,33 @@ def _picture(ui: UiState, address: str, parameter: ParameterState, width: float)
         parameters.touch_picture(ui.session, address, name)
         ui.curve = address
 
-    offered = [*parameters.pictures_for(ui.show, address), _A_FILE]
-    picked = widgets.choice("picture", parameter.value, offered, width)
+    def offered() -> Iterator[str]:
+        names = parameters.pictures_for(ui.show, address)
+        yield from dict.fromkeys([_A_FILE, *parameters.picture_files(ui.session.sheet), *names])
+
+    picked = widgets.choice("picture", parameter.value, offered(), width)
     if picked == _A_FILE:
         path = parameter.value if "." in parameter.value else ""
-        ui.dialog = Naming(f"A file for {address}", "Use", path, choose)
+        suffixes, root = (*IMAGE.suffixes, *FILM.suffixes), ui.session.sheet.root
+        ui.dialog = FileDialog(f"A picture for {address}", "Use", suffixes, root, path, choose)
     elif picked:
         choose(picked)
+
+
+def _text(ui: UiState, address: str, value: str, width: float) -> None:
+    """It is set when Enter is pressed or it is left, so that nobody sees it half typed."""
+    key = imgui.get_id("##words")
+    if "\n" in value:
+        size = (width, imgui.get_text_line_height() * min(value.count("\n") + 1, 4) + 8)
+        changed, typed = imgui.input_text_multiline("##words", _typing.get(key, value), size)
+    else:
+        imgui.set_next_item_width(width)
+        changed, typed = imgui.input_text_with_hint("##words", "Text", _typing.get(key, value))
+    if changed:
+        _typing[key] = typed
+    if not imgui.is_item_active() and (finished := _typing.pop(key, value)) != value:
+        parameters.touch_text(ui.session, address, finished)
+        ui.curve = address
 
 
 def _control(parameter: ParameterState, width: float, verb: str) -> list[float] | None:
@@ -175,6 +201,9 @@ def _menu(ui: UiState, address: str, parameter: ParameterState) -> None:
     if parameter.kind == "picture":
         return  # a control gives numbers, which name no picture
     imgui.separator()
+    if parameter.kind == "text":
+        widgets.text(f"OSC sets it at /{address.replace('.', '/')}", theme.DIM)
+        return
     if widgets.menu_item("Learn from MIDI or OSC"):
         session.post(LearnEvent(address))
     for words, sources in _SOURCES.items():
@@ -218,6 +247,8 @@ def _binding_popup(
     session = ui.session
     if parameter.kind == "picture":
         widgets.text("A picture cannot follow a control", theme.DIM)
+    elif parameter.kind == "text":
+        widgets.text("Text follows the strings of an OSC address", theme.DIM)
     elif changes := _binding_options(binding, parameter):
         parameters.bind(session, address, binding | changes)
     if parameters.entry(ui.show, "bind", address):

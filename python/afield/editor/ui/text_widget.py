@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle.imgui_color_text_edit import TextEditor
@@ -10,6 +10,8 @@ from imgui_bundle.imgui_color_text_edit import TextEditor
 from afield.editor.highlights import highlights
 from afield.editor.text import Place, difference
 from afield.editor.ui import theme
+from afield.editor.undo_steps import Keystroke, UndoSteps
+from afield.editor.view_memory import TextView
 
 _SPACING = 1.16
 _BRACKETED = (
@@ -34,7 +36,7 @@ _FLAGS = (
 @cache
 def _language(name: str) -> TextEditor.Language:
     known = TextEditor.Language
-    return {"python": known.python, "glsl": known.glsl}.get(name, known.c)()
+    return {"python": known.python, "glsl": known.glsl, "toml": known.python}.get(name, known.c)()
 
 
 def _position(place: Place) -> TextEditor.DocPos:
@@ -43,6 +45,19 @@ def _position(place: Place) -> TextEditor.DocPos:
 
 def _place(position: TextEditor.DocPos) -> Place:
     return Place(position.line, position.index)
+
+
+def _note(
+    spans: list[tuple[int, int]],
+    strokes: list[tuple[Keystroke | None, bool]],
+    changes: list[TextEditor.Change],
+) -> None:
+    """No method, since the editor would then hold its own widget, out of the collector's sight."""
+    spans += ((change.start.line, change.end.line) for change in changes)
+    last = changes[-1]
+    single = len(last.text) == 1 and last.text != "\n"
+    stroke = Keystroke(_place(last.start), last.text, not last.insert) if single else None
+    strokes.append((stroke, len(changes) == 1))
 
 
 class TextWidget:
@@ -63,8 +78,12 @@ class TextWidget:
         self.text = text
         self._language = language
         self._spans: list[tuple[int, int]] = []  # the first and last lines of each unread change
-        note = self._spans.extend
-        editor.set_transaction_callback(lambda done: note((c.start.line, c.end.line) for c in done))
+        self._strokes: list[tuple[Keystroke | None, bool]] = []  # one for each unread change
+        self._steps = UndoSteps()
+        self._top: int | None = None  # the line to scroll to, when it is next drawn
+        #: Whether the last draw undid or redid a step that had played by itself.
+        self.replays = False
+        editor.set_transaction_callback(partial(_note, self._spans, self._strokes))
         self._name = f"text {id(self)}"
 
     def draw(self, height: float, focus: bool) -> bool:
@@ -73,8 +92,35 @@ class TextWidget:
             imgui.set_next_window_focus()
             imgui.internal.clear_active_id()
         self._editor.set_show_matching_brackets(self._editor.get_line_count() <= _BRACKETED)
+        if self._top is not None:
+            self._editor.scroll_to_line(self._top, TextEditor.Scroll.align_top)
+            self._top = None
+        before, keys = self._editor.get_undo_index(), (imgui.Key.z, imgui.Key.y)
         self._editor.render(self._name, (0, height), window_flags=_FLAGS)
+        self.replays = False
+        if imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, keys)):
+            self._finish_word(before)
         return self._read()
+
+    def _finish_word(self, before: int) -> None:
+        """The widget has undone or redone one character. Go on to the end of its word."""
+        editor, joined = self._editor, self._steps.joined
+        if editor.get_undo_index() < before:
+            while editor.get_undo_index() + 1 in joined and editor.can_undo():
+                editor.undo()
+        elif editor.get_undo_index() > before:
+            while editor.get_undo_index() + 1 in joined and editor.can_redo():
+                editor.redo()
+        low, high = sorted((before, editor.get_undo_index()))
+        self.replays = not self._steps.played.isdisjoint(range(low + 1, high + 1))
+        self._steps.end_word()
+        self._strokes.clear()
+
+    def _note_steps(self) -> None:
+        first = self._editor.get_undo_index() - len(self._strokes) + 1
+        for step, (stroke, alone) in enumerate(self._strokes, first):
+            self._steps.add(step, stroke, alone)
+        self._strokes.clear()
 
     @contextmanager
     def inside(self) -> Iterator[None]:
@@ -98,6 +144,7 @@ class TextWidget:
 
     def _read(self) -> bool:
         """Bring `text` up to date, from only those lines that may have changed."""
+        self._note_steps()
         spans = self._spans
         if not spans:
             return False
@@ -109,11 +156,13 @@ class TextWidget:
         spans.clear()
         return True
 
-    def show(self, text: str, amend: bool = False) -> None:
-        """Take a new text as one step of undo. With `amend`, it replaces the last step."""
+    def show(self, text: str, amend: bool = False, played: bool = False) -> None:
+        """Take a new text as one step of undo. With `amend`, it replaces the last step. `played`
+        says that the picture follows it, and so must follow its undo."""
         cursor = self.cursor
         if amend:
             self._editor.undo()
+            self._strokes.clear()
             self._read()
         if "\t" in text:
             self._editor.set_insert_spaces_on_tabs(False)
@@ -127,6 +176,10 @@ class TextWidget:
             self._editor.select_region(*[_position(moved)] * 2)
         self.text = text
         self._spans.clear()
+        self._strokes.clear()
+        self._steps.add(self._editor.get_undo_index(), None, alone=False)
+        if played:
+            self._steps.played.add(self._editor.get_undo_index())
 
     def replace(self, start: Place, end: Place, text: str) -> None:
         """An edit on the user's behalf, which leaves the cursor after it."""
@@ -155,8 +208,21 @@ class TextWidget:
 
     def go_to(self, line: int) -> None:
         line = min(line, self._editor.get_line_count() - 1)
+        self._top = None
         self._editor.set_cursor(TextEditor.DocPos(line, 0))
         self._editor.scroll_to_line(line)
+
+    @property
+    def view(self) -> TextView:
+        top = self._editor.get_first_visible_row() if self._top is None else self._top
+        return TextView(*self.cursor, top)
+
+    def restore(self, view: TextView) -> None:
+        """The text may have become shorter since."""
+        line = min(view.line, self._editor.get_line_count() - 1)
+        place = _position(Place(line, min(view.column, len(self.line(line)))))
+        self._editor.select_region(place, place)
+        self._top = min(view.top, line)
 
     def line(self, number: int) -> str:
         return self._editor.get_line_text(number)

@@ -64,6 +64,10 @@ def font(face: str = "text", size: float = TEXT_SIZE) -> Iterator[None]:
     imgui.pop_font()
 
 
+def fonts() -> list[imgui.ImFont]:
+    return list(_fonts.values())
+
+
 def apply() -> None:
     _load_fonts()
     style = imgui.get_style()

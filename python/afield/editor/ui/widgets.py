@@ -1,7 +1,7 @@
 """Small pieces that many panels draw."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from imgui_bundle import ImVec2, imgui
@@ -112,8 +112,8 @@ def menu_item(words: str, keys: str = "", on: bool = False, enabled: bool = True
     return imgui.menu_item(words, keys, on, enabled)[0]
 
 
-def choice(name: str, current: str, options: Sequence[str], width: float) -> str | None:
-    """A drop-down list. It gives the option just picked."""
+def choice(name: str, current: str, options: Iterable[str], width: float) -> str | None:
+    """A drop-down list. It gives the option just picked, and reads `options` only while open."""
     picked = None
     imgui.set_next_item_width(width)
     low, draw = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
