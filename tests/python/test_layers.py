@@ -19,7 +19,7 @@ ROWS = [
     {"errors"},
     {"_extras", "_paths", "_frame_number", "_wrong_calls"},
     {"platform"},
-    {"protocol", "_system_fonts"},
+    {"protocol", "_system_fonts", "_stencils"},
     {"sheet"},
     {"_engine", "_context", "_origin"},
     {"api", "compute"},

@@ -224,6 +224,16 @@ def test_a_letter_that_the_font_lacks_comes_from_the_systems_or_is_reported():
     assert by_family.bounds == by_file.bounds
 
 
+def test_chinese_comes_from_the_systems_fonts_and_a_bitmap_emoji_is_traced():
+    line, said = warnings_of(lambda: FLine().text("\u6c49\u5b57\U0001f600"))
+    assert (said, round(line.bounds[2])) == ([], 3)
+    # A disc, with holes for two eyes and a mouth.
+    face = FLine().text("\U0001f600", font="noto color emoji")
+    x, y, width, height = face.bounds
+    assert (width, height) == pytest.approx((1.07, 1.03), abs=0.05) and y < 0 < x
+    assert 0.7 < abs(area(face)) / (math.pi * width * height / 4) < 0.9
+
+
 @pytest.mark.parametrize(
     ("make", "complaint"),
     [

@@ -12,7 +12,7 @@ import numpy as np
 import uharfbuzz
 from numpy.typing import NDArray
 
-from afield import _engine
+from afield import _engine, _stencils
 from afield._system_fonts import by_fitness
 from afield.errors import Error
 
@@ -57,7 +57,7 @@ def covers(font: Font, letters: str) -> bool:
 
 @functools.lru_cache(maxsize=16384)
 def fallback(letters: str, weight: float | None) -> Font | None:
-    """The best font that has outlines for them. One of coloured bitmaps has none."""
+    """The best font that can draw them. One whose glyphs are all layers of colours cannot."""
     own = [font_named(name, weight) for name in _SHIPPED]
     for font in (*own, *(_font_of(it.face, weight) for it in by_fitness(weight))):
         if covers(font, letters):
@@ -121,4 +121,6 @@ def glyph(font: Font, index: int) -> tuple[str, NDArray[np.float64]]:
     """Its verbs and their points, in the font's own units."""
     pen = Pen()
     font.draw_glyph_with_pen(index, pen)
+    if font.face.has_color_png and not pen.result()[0]:
+        _stencils.draw(font, index, pen)
     return pen.result()

@@ -106,8 +106,8 @@ class FLine(_engine.Path):
         A row can mix scripts and directions. It runs in the direction of its first letter that has
         one, and kerning, ligatures, accents and joining follow the font. A letter that the font
         lacks comes from another of the system's, so it can differ between machines. If none has it,
-        a warning names it, and a placeholder is drawn. Fonts of coloured bitmaps, as most emoji
-        fonts are, have no outlines to use.
+        a warning names it, and a placeholder is drawn. An emoji that is a coloured bitmap is
+        traced, as a stencil of one colour.
         """
         from afield.api.shaping import outlines
 

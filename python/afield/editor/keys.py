@@ -23,6 +23,8 @@ KEYS: dict[str, list[Shortcut]] = {
         Shortcut("Ctrl+PageUp", "Previous box", "previous_box"),
         Shortcut("Ctrl+T", "The box's next text", "next_text"),
         Shortcut("F8", "Go to the next error", "next_error"),
+        Shortcut("Ctrl+P", "Probe the selected expression", "probe"),
+        Shortcut("Ctrl+Comma", "sheet.toml as text", "settings"),
         Shortcut("Ctrl+H", "The box's history", "history"),
         Shortcut("F7", "Check the kernels", "check"),
         Shortcut("F3", "Next seed", "next_seed"),
@@ -49,6 +51,7 @@ KEYS: dict[str, list[Shortcut]] = {
     "Code": [
         Shortcut("Alt+drag or right-drag", "Change a number; with Shift, finely"),
         Shortcut("Alt+click", "Open a colour's picker or a pair's pad"),
+        Shortcut("Point at a name", "Its documentation"),
         Shortcut("Ctrl+Space", "Complete the name"),
         Shortcut("Tab", "Take the completion, or indent"),
         Shortcut("Shift+Tab", "Unindent"),
@@ -95,4 +98,9 @@ def keys_for(command: str) -> str:
 
 
 def spelled(keys: str) -> str:
-    return keys.replace("Period", ".").replace("Equal", "=").replace("Minus", "-")
+    return (
+        keys.replace("Period", ".")
+        .replace("Comma", ",")
+        .replace("Equal", "=")
+        .replace("Minus", "-")
+    )

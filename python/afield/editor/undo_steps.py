@@ -29,7 +29,7 @@ class UndoSteps:
     """Step n takes the widget's undo index from n - 1 to n."""
 
     def __init__(self) -> None:
-        #: The steps that go with the one before, and those that played by themselves, as a drag does.
+        #: The steps that go with the one before, and those that played unasked, as a drag does.
         self.joined: set[int] = set()
         self.played: set[int] = set()
         self._last: Keystroke | None = None

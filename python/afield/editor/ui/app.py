@@ -15,10 +15,13 @@ from afield.editor.ui.code import CodePanel
 from afield.editor.ui.commands import commands
 from afield.editor.ui.console import ConsolePanel
 from afield.editor.ui.curves import CurvesPanel
+from afield.editor.ui.fallback_fonts import FallbackFonts, texts_on_view
 from afield.editor.ui.input_queue import InputQueue, Stroke
 from afield.editor.ui.inspector import InspectorPanel
 from afield.editor.ui.layout import Layout, guarded, report_bug
+from afield.editor.ui.probe import ProbePanel
 from afield.editor.ui.profiler import ProfilerPanel
+from afield.editor.ui.remembering import Remembering
 from afield.editor.ui.set import SetPanel
 from afield.editor.ui.sheet import SheetPanel
 from afield.editor.ui.state import UiState
@@ -47,7 +50,8 @@ class App:
         self.window = window
         self.workspace = workspace
         self.input = InputQueue(window)
-        self._textures = PanelTexture(), PanelTexture(), PanelTexture()
+        self._textures = [PanelTexture() for _ in range(4)]
+        self._fonts = FallbackFonts()
         self._owed = _SETTLING  # frames to draw at once
         self._share = 0.0  # of a core, that the news since the last frame deserves
         self._cost = 0.0  # of a frame, in seconds of a core
@@ -65,8 +69,9 @@ class App:
                 "timeline": [sheet, CurvesPanel(ui, timeline)],
                 "console": [ConsolePanel(ui), ProfilerPanel(ui)],
                 "picture": [
-                    CanvasPanel(ui, *self._textures[:2]),
+                    CanvasPanel(ui, self._textures[0], self._textures[1]),
                     ValuesPanel(ui, self._textures[2]),
+                    ProbePanel(ui, code.probe, self._textures[3]),
                 ],
                 "inspector": [
                     InspectorPanel(ui),
@@ -78,6 +83,7 @@ class App:
             },
         )
         ui.commands = commands(ui, code, sheet)
+        self._remembering = Remembering(self.layout, code)
 
     def run(self) -> None:
         with suppress(KeyboardInterrupt):
@@ -88,6 +94,7 @@ class App:
         self.workspace.close(self.workspace.owns_show if ending is None else ending)
 
     def _close_panels(self) -> None:
+        self._remembering.keep(at_once=True)
         for panel in self.layout.panels.values():
             panel.close()
 
@@ -128,6 +135,7 @@ class App:
             if dropped := self.input.dropped:
                 self.input.dropped = []
                 self.workspace.importer.add(dropped)
+        self._remembering.keep()
         fronts = self.layout.in_front()
         for panel in self.layout.panels.values():
             if panel.tick(panel in fronts and not hidden):
@@ -155,6 +163,7 @@ class App:
         self._owed = max(self._owed - 1, 0, *owed)
         self._drawn_at, self._share, ui.due = time.monotonic(), 0.0, math.inf
         self.input.feed(self._claim)
+        self._fonts.cover(texts_on_view(ui))
         self.window.begin_frame()
         size = imgui.get_io().display_size
         imgui.set_next_window_pos((0, 0))

@@ -141,6 +141,8 @@ def _view(ui: UiState) -> None:
     item(ui, "Smaller code", "smaller")
     item(ui, "Fit the sheet", "fit")
     item(ui, "Python prompt", "prompt")
+    item(ui, "Probe the selection", "probe")
+    item(ui, f"{ui.session.sheet.settings_file} as text", "settings")
     imgui.separator()
     item(ui, "Keys", "keys")
 

@@ -64,6 +64,8 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
 
     return {
         "run": code.run,
+        "probe": code.probe_selection,
+        "settings": session.open_settings,
         "stop": lambda: session.post(StopEvent(selected())),
         "reset": lambda: running.reset(session, selected()),
         "rewind_state": lambda: running.rewind(session, selected()),

@@ -1,54 +1,63 @@
-"""Adds the system's fonts to the editor's own, each when one of its letters first has to be drawn."""
+"""Adds the system's fonts to the editor's own, each when a letter first needs it."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from imgui_bundle import imgui
 
 from afield.editor.ui import theme
 from afield.editor.ui.state import UiState
 
-_MOST_FONTS = 24  # each is read whole, and some take 20 MB
+_MOST_FONTS = 48  # each is read whole, and some take 20 MB
 _ENTRIES = 200  # of the console, from its end
 
 
 class FallbackFonts:
     def __init__(self) -> None:
         self._seen: set[str] = set()
-        self._added: set[tuple[Path, int]] = set()
+        self._added = 0
 
-    def cover(self, texts: Iterable[str]) -> bool:
-        """Call it between frames. True if a font was added."""
-        count = len(self._added)
-        for text in texts:
-            for letter in () if text.isascii() else _letters_of(text) - self._seen:
-                self._seen.add(letter)
-                if not all(font.is_glyph_in_font(ord(letter)) for font in theme.fonts()):
-                    self._add_for(letter)
-        return len(self._added) > count
+    def cover(self, texts: Iterable[str]) -> None:
+        """Call it between frames."""
+        new = {it for text in texts if not text.isascii() for it in _letters_of(text) - self._seen}
+        self._seen |= new
+        if lacking := _lacking(new):
+            self._add_for(lacking)
 
-    def _add_for(self, letter: str) -> None:
+    def _add_for(self, letters: set[str]) -> None:
         import uharfbuzz
 
+        from afield import _stencils
         from afield._system_fonts import by_fitness
 
-        for each in by_fitness(None) if len(self._added) < _MOST_FONTS else ():
-            # A font of bitmaps has them at one size, which ImGui does not scale.
-            if each.face.has_color_png or not uharfbuzz.Font(each.face).get_nominal_glyph(
-                ord(letter)
-            ):
+        for each in by_fitness(None):
+            font = uharfbuzz.Font(each.face)
+            covered = {letter for letter in letters if font.get_nominal_glyph(ord(letter))}
+            if not covered or self._added >= _MOST_FONTS:
                 continue
-            if (each.path, each.number) not in self._added:
-                self._added.add((each.path, each.number))
-                for font in theme.fonts():
-                    config = imgui.ImFontConfig()
-                    config.merge_mode, config.dst_font, config.font_no = True, font, each.number
-                    imgui.get_io().fonts.add_font_from_file_ttf(
-                        str(each.path), theme.TEXT_SIZE, config
-                    )
-            return
+            if each.face.has_color_png:  # which has one size, and ImGui does not scale it
+                with TemporaryDirectory() as folder:
+                    _stencils.write_font(Path(folder, "stencils.ttf"), font, covered)
+                    _merge(Path(folder, "stencils.ttf"), 0)
+            else:
+                _merge(each.path, each.number)
+            self._added += 1
+            if not (letters := letters - covered):
+                return
+
+
+def _lacking(letters: set[str]) -> set[str]:
+    return {it for it in letters for font in theme.fonts() if not font.is_glyph_in_font(ord(it))}
+
+
+def _merge(path: Path, number: int) -> None:
+    for font in theme.fonts():
+        config = imgui.ImFontConfig()
+        config.merge_mode, config.dst_font, config.font_no = True, font, number
+        imgui.get_io().fonts.add_font_from_file_ttf(str(path), theme.TEXT_SIZE, config)
 
 
 @lru_cache(maxsize=512)

@@ -21,7 +21,14 @@ _NAMES = {
     for name, code in vars(glfw).items()
     if name.startswith("KEY_") and name != "KEY_LAST"
 } | {glfw.KEY_KP_ENTER: "enter"}
-_BY_CHARACTER = {"/": "slash", ".": "period", "-": "minus", "=": "equal", "+": "equal"}
+_BY_CHARACTER = {
+    ",": "comma",
+    "/": "slash",
+    ".": "period",
+    "-": "minus",
+    "=": "equal",
+    "+": "equal",
+}
 _ARROWS = ("left", "right", "up", "down")
 _MODIFIERS = {
     "left_shift": glfw.MOD_SHIFT,

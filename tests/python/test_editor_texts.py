@@ -1,0 +1,189 @@
+"""What the editor does to a sheet's texts and names, with no window: sheet.toml as a text, a
+renamed box, and Python added to a box that had none."""
+
+import shutil
+
+import pytest
+
+from afield.editor import boxes, conflicts, parameters, running, settings_text, view_memory
+from afield.editor.documents import Document
+from afield.editor.probe import Span
+from afield.editor.view_memory import TextView, View
+from afield.errors import Error
+from afield.protocol.events import MidiMessageEvent, PresetEvent
+from afield.sheet import Sheet
+from afield.supervisor.places import state_folder
+from support import ROOT
+from test_editor_session import start as start
+
+PIXEL = "canvas.read()[0, 0, :3].tolist()"
+SHADER = """uniform float red;    // = 0 [0, 1]
+uniform float green;  // = 0 [0, 1]
+uniform float blue;   // = 0 [0, 1]
+void main() { gl_FragColor = vec4(red, green, blue, 1); }
+"""
+SETTINGS = """# mine
+[edits]
+land = "take"
+
+[boxes.a]  # the first
+keys.green = [{ t = 0, value = 0.4 }]
+bind.blue = { from = "midi:cc/1/7" }
+
+[boxes.b]
+params.under = "a"
+
+[presets.p]
+values = { "a.red" = 1.0, "b.under" = "a" }
+"""
+OVER = """uniform sampler2D under;  // = _previous
+void main() { gl_FragColor = texelFetch(under, ivec2(0), 0); }
+"""
+
+
+def test_a_renamed_box_keeps_all_that_named_it(start):
+    bench = start(a_frag=SHADER, b_frag=OVER, sheet_toml=SETTINGS)
+    session, show = bench.session, bench.show
+    bench.wait(lambda: {"a.red", "b.under"} <= {*show.parameters})
+    parameters.touch(session, "a.red", [0.2])
+    bench.wait(lambda: bench.value(PIXEL) == [51, 102, 0])
+
+    boxes.rename(session, "a", "zed")
+    bench.wait(lambda: "zed.red" in show.parameters and "a.red" not in show.parameters)
+    bench.wait(lambda: bench.value(PIXEL) == [51, 102, 0])
+    assert (show.parameters["zed.red"].holder, show.parameters["b.under"].value) == ("live", "zed")
+    assert bench.toml()["presets"]["p"]["values"] == {"zed.red": 1.0, "b.under": "zed"}
+    assert "[boxes.zed]  # the first" in (bench.root / "sheet.toml").read_text()
+    turned = {"type": "control_change", "channel": 0, "control": 7, "value": 127}
+    session.post(MidiMessageEvent("knobs", turned))
+    session.post(PresetEvent("p"))
+    bench.wait(lambda: bench.value(PIXEL) == [255, 102, 255])
+
+    session.undo.undo()
+    bench.wait(lambda: "a.red" in show.parameters and "zed.red" not in show.parameters)
+    bench.wait(lambda: bench.value(PIXEL) == [255, 102, 255])
+    assert bench.toml()["presets"]["p"]["values"] == {"a.red": 1.0, "b.under": "a"}
+
+
+KERNEL = """kernel void fill(write_only image2d_t out,
+                 float level  // = 0 [0, 1]
+) {
+  write_imagef(out, (int2)(get_global_id(0), get_global_id(1)), (float4)(level, 1, 0, 1));
+}
+"""
+SWAP = """uniform sampler2D under;  // = _below
+uniform float gain;  // = 1
+void main() { gl_FragColor = vec4(gain * texelFetch(under, ivec2(0), 0).bgr, 1); }
+"""
+
+
+def test_python_added_to_a_lone_kernel_or_shader_does_what_the_box_did(start):
+    bench = start(a_cl=KERNEL, b_frag=SWAP)
+    session = bench.session
+    bench.wait(lambda: {"a.level", "b.gain"} <= {*bench.show.parameters})
+    parameters.touch(session, "a.level", [0.2])
+    bench.wait(lambda: bench.value(PIXEL) == [0, 255, 51])
+    for name in "ab":
+        boxes.add_text(session, name, ".py")
+        bench.wait(lambda name=name: bench.show.boxes[name].files[0] == f"{name}.py")
+        session.documents[f"{name}.py"].text += f"print('{name} is Python')\n"
+        running.run(session, name)
+        bench.wait(lambda name=name: f"{name} is Python" in bench.printed())
+        bench.wait(lambda: bench.value(PIXEL) == [0, 255, 51])
+    parameters.touch(session, "a.level", [1.0])
+    session.documents["b.py"].text += "b.gain = 0.4\n"
+    running.run(session, "b")
+    bench.wait(lambda: bench.value(PIXEL) == [0, 102, 102])
+    assert not [entry for entry in session.log.entries if entry.level != "print"]
+
+
+def test_sheet_toml_is_typed_in_while_panels_and_other_programs_change_it(start):
+    bench = start(a_py='_self.param("title", "a")\n_self.param("n", 1.0)\ntitle = _self.title')
+    session, show, file = bench.session, bench.show, bench.root / "sheet.toml"
+    bench.wait(lambda: "a.title" in show.parameters)
+    session.open_settings()
+    document = session.document
+    bench.settle()
+    document.text += "# typed\nduration = 3  # short\nspeeed = 2\n"
+    assert [(it.line, "speed" in it.message) for it in settings_text.faults_in(document, show)] == [
+        (4, True)
+    ]
+    document.text = document.text.replace("speeed = 2", "speed = [")
+    assert settings_text.faults_in(document, show)[0].line == 4
+    document.text = document.text.replace("speed = [", "speed = 2")
+
+    boxes.set_option(session, "a", "run", "open")
+    bench.wait(lambda: "open" in document.text)
+    file.write_text("# theirs\nseed = 5\n" + file.read_text())
+    bench.wait(lambda: "# theirs" in document.text)
+    assert document.dirty and not document.conflict
+
+    parameters.touch_text(session, "a.title", ' 1, "2" = é\n')
+    parameters.touch(session, "a.n", [5.0])
+    bench.wait(lambda: bench.value("title") == ' 1, "2" = é\n')
+    parameters.store_preset(session, "p")
+    bench.wait(lambda: "presets" in document.text)
+    session.save()
+    bench.wait(lambda: session.notice.text == "Saved" and "params" in document.text)
+    saved = bench.toml()
+    assert (saved["duration"], saved["speed"], saved["seed"]) == (3, 2, 5)
+    assert saved["boxes"]["a"]["params"]["title"] == ' 1, "2" = é\n'
+    assert saved["presets"]["p"]["values"]["a.title"] == ' 1, "2" = é\n'
+    assert all(it in file.read_text() for it in ("# typed", "# short", "# theirs"))
+
+    # A value that is typed wins over the slider's, and Run saves this text alone.
+    parameters.touch(session, "a.n", [6.0])
+    document.text = document.text.replace("n = 5.0", "n = 7.0")
+    running.run_text(session)
+    bench.wait(lambda: show.parameters["a.n"].value == 7 and not document.dirty)
+
+    document.text = document.text.replace("speed = 2", "speed = 3")
+    file.write_text(file.read_text().replace("speed = 2", "speed = 4"))
+    bench.wait(lambda: document.conflict)
+    with pytest.raises(Error, match="also changed on disk"):
+        running.run_text(session)
+    conflicts.resolve(session, document, "theirs")
+    bench.wait(lambda: list(bench.root.glob("_conflicts/*.toml")))
+    assert "speed = 3" in next(bench.root.glob("_conflicts/*.toml")).read_text()
+    assert "speed = 4" in document.text
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "merged"),
+    [
+        ("a = 1\nb = 2  # b\n", "a = 1\nc = 3\n", "a = 1\nb = 2  # b\nc = 3\n"),
+        ("a = 1\nb = 2\n", "a = 1\nb = 3\n", None),
+        ("a = 1\nb = 2\n", "a = 1\nc = 3  # would be lost\n", None),
+        ("a = 1\nb = [\n", "a = 1\nc = 3\n", None),
+    ],
+)
+def test_two_additions_to_sheet_toml_are_merged_only_if_nothing_is_lost(mine, theirs, merged):
+    document = Document.saved("sheet.toml", "a = 1\n")
+    document.text = mine
+    document.found_on_disk(theirs)
+    settings_text.catch_up(document)
+    assert (document.text, document.conflict) == (merged or mine, not merged)
+
+
+def test_the_probed_expression_follows_the_typing():
+    span = Span("a = b * 2.0;", 4, 11)
+    for text, expression in [
+        ("// x\na = b * 2.0;", "b * 2.0"),
+        ("// x\na = b * 2.0; // y", "b * 2.0"),
+        ("// x\na = b * 12.5; // y", "b * 12.5"),
+    ]:
+        span = span.moved_to(text)
+        assert text[span.start : span.end] == expression
+
+
+def test_the_format_1_view_opens_and_a_spoilt_or_newer_one_is_passed_over(tmp_path):
+    sheet = Sheet.at(tmp_path)
+    shutil.copytree(ROOT / "tests" / "samples" / "state-format-1", state_folder(sheet))
+    view = view_memory.load(sheet)
+    assert (view.path, view.texts) == ("wave.cl", {"wave.cl": TextView(40, 2, 31)})
+    assert view.layout["fronts"] == {"Code/picture": "Probe"}
+    file = state_folder(sheet) / "view.json"
+    text = file.read_text()
+    for spoilt in (text[:30], text.replace(": 1,", ": 2,", 1), text.replace("40", "-4"), "[]"):
+        file.write_text(spoilt)
+        assert view_memory.load(sheet) == View()
