@@ -145,12 +145,16 @@ const Canvas& measured(const Canvas& canvas) {
 }
 
 void setLayers(Canvas& canvas,
-               const std::vector<std::tuple<std::string, float, std::string>>& given) {
+               const std::vector<std::tuple<std::string, float, std::string>>& given,
+               const std::vector<std::pair<float, std::vector<float>>>& weighted) {
   std::vector<show::Layer> layers;
   layers.reserve(given.size());
   for (const auto& [name, opacity, blend] : given)
     layers.push_back({name, opacity, gl::blendNamed(blend)});
-  canvas.mixer.setLayers(std::move(layers));
+  std::vector<show::Mix> mixes;
+  mixes.reserve(weighted.size());
+  for (const auto& [weight, opacities] : weighted) mixes.push_back({weight, opacities});
+  canvas.mixer.setLayers(std::move(layers), std::move(mixes));
 }
 
 void bindCanvas(py::module_& module) {
@@ -195,7 +199,8 @@ void bindCanvas(py::module_& module) {
           "format"_a, "filter"_a, "wrap"_a, "ofRegion"_a)
       .def("_fitFollowers", [](Canvas& c) { c.fitFollowers(true); })
       .def("_drawScene", &Canvas::draw)
-      .def("_setLayers", &setLayers, "layers"_a, "Each is (name, opacity, blend), bottom first.")
+      .def("_setLayers", &setLayers, "layers"_a, "mixes"_a,
+           "A layer is (name, opacity, blend), bottom first, and a mix is (weight, opacities).")
       .def(
           "_setMaster",
           [](Canvas& c, float level, bool frozen) { c.mixer.setMaster(level, frozen); }, "level"_a,
@@ -215,6 +220,25 @@ void bindCanvas(py::module_& module) {
                                                   false);
           },
           "width"_a, "height"_a, "layer"_a = py::none())
+      .def(
+          "_glancesDue",
+          [](Canvas& c, const std::vector<std::string>& layers, double spare, bool edited) {
+            if (edited) c.thumbnails.noteEdit();
+            return c.thumbnails.due(layers, spare);
+          },
+          "layers"_a, "spare"_a, "edited"_a)
+      .def(
+          "_setGlances",
+          [](Canvas& c, std::vector<std::string> layers) {
+            c.thumbnails.glances = std::move(layers);
+          },
+          "layers"_a)
+      .def(
+          "_beginThumbnails",
+          [](Canvas& c, const std::vector<std::string>& layers, int width, int height) {
+            return std::make_unique<gl::Readback>(c.thumbnails.draw(layers, width, height), false);
+          },
+          "layers"_a, "width"_a, "height"_a)
       .def("_layerPicture", &Canvas::asPicture, "layer"_a)
       .def("_boxPicture", [](Canvas& c, const std::string& box) { return c.boxes.shown(box); })
       .def("_previous", [](Canvas& c, const std::string& box) { return c.boxes.previous(box); })

@@ -162,7 +162,10 @@ void Canvas::draw() {
   const bool watched = boxes.beginDraw() || isWatched();
   picture::sampling().wasted = picture::sampling().unseen && !watched && clear.get();
   if (watched && tiled()) return drawTileOfWhole();
-  mixer.draw(texture(), viewOf(width_, height_, region_), premultipliedClear(), watched);
+  const scene::View view = viewOf(width_, height_, region_);
+  mixer.draw(texture(), view, premultipliedClear(), watched);
+  thumbnails.glance(*texture(), view);
+  if (!tiled()) thumbnails.glances.clear();
 }
 
 void Canvas::keepLastFrame() {
@@ -200,6 +203,7 @@ void Canvas::drawTileOfWhole() {
     }
     whole_ = picture::takeTextureLike(*texture(), picture::Size{width_, height_});
     mixer.draw(whole_, wholeView(), premultipliedClear(), true);
+    thumbnails.glance(*whole_, wholeView());
   }
   picture::Pass(*texture(), {width_, height_, region_})
       .place(*mixer.result(), picture::Placing::over(*whole_, gl::Blend::None));

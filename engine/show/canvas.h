@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scene/scene.h"
-#include "show/mixer.h"
+#include "show/thumbnails.h"
 
 namespace afield::show {
 
@@ -46,6 +46,7 @@ class Canvas : public scene::Scene {
 
   BoxPictures boxes;
   Mixer mixer;
+  Thumbnails thumbnails{mixer};
 
  private:
   class Whole;

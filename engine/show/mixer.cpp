@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gl/program.h"
 #include "picture/pool.h"
 
 namespace afield::show {
@@ -26,6 +27,15 @@ float within(float number, float most) {
   return number > 0 ? std::min(number, most) : 0;
 }
 
+void dissolve(gl::Texture& target, gl::Texture& from, gl::Texture& to, float along) {
+  const gl::Program& program = gl::Program::shipped({"pass/cover.vert", "pass/dissolve.frag"});
+  const std::array textures{picture::Sampled{&from}, picture::Sampled{&to}};
+  Pass(target).cover(target.whole(), gl::Blend::None, textures, [&] {
+    program.use();
+    glUniform1f(0, along);
+  });
+}
+
 }  // namespace
 
 Mixer::Entry* Mixer::find(std::string_view name) {
@@ -34,7 +44,13 @@ Mixer::Entry* Mixer::find(std::string_view name) {
   return found != layers_.end() ? &*found : nullptr;
 }
 
-void Mixer::setLayers(std::vector<Layer> layers) {
+void Mixer::setLayers(std::vector<Layer> layers, std::vector<Mix> mixes) {
+  for (Mix& mix : mixes) {
+    if (mix.opacities.size() != layers.size() || within(mix.weight, 1) == 0)
+      throw ArgumentError("a mix has a weight above 0, and an opacity for each layer");
+    for (float& opacity : mix.opacities) opacity = within(opacity, 1);
+  }
+  mixes_ = std::move(mixes);
   std::vector<Entry> entries;
   for (Layer& layer : layers) {
     const Entry* old = find(layer.name);
@@ -74,15 +90,33 @@ void Mixer::drawLayer(Entry& entry, const gl::Texture& base, const scene::View& 
   entry.drawn = true;
 }
 
-void Mixer::mix(gl::Texture& base) {
-  Pass pass(like(mixed_, base));
+void Mixer::stack(gl::Texture& target, gl::Texture& base, const Mix* mix) {
+  Pass pass(target);
   pass.place(base, Placing::over(base, gl::Blend::None));
-  for (const Entry& entry : layers_) {
-    if (!entry.drawn || entry.layer.opacity == 0 || entry.texture->whole() != base.whole())
-      continue;
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    const Entry& entry = layers_[i];
+    const float opacity = mix != nullptr ? mix->opacities[i] : entry.layer.opacity;
+    if (!entry.drawn || opacity == 0 || entry.texture->whole() != base.whole()) continue;
     Placing placing = Placing::over(base, entry.layer.blend);
-    placing.gain = glm::vec4(entry.layer.opacity);
+    placing.gain = glm::vec4(opacity);
     pass.place(*entry.texture, placing);
+  }
+}
+
+void Mixer::mix(gl::Texture& base) {
+  if (mixes_.size() < 2) {
+    stack(like(mixed_, base), base, nullptr);
+  } else {
+    TexturePtr mean = picture::takeTextureLike(base);
+    const TexturePtr next = picture::takeTextureLike(base);
+    stack(*mean, base, mixes_.data());
+    float weight = mixes_[0].weight;
+    for (size_t i = 1; i < mixes_.size(); ++i) {
+      if (i > 1) std::swap(mean, mixed_);
+      stack(*next, base, &mixes_[i]);
+      weight += mixes_[i].weight;
+      dissolve(like(mixed_, base), *mean, *next, mixes_[i].weight / weight);
+    }
   }
   mixedIsCurrent_ = true;
 }
@@ -130,6 +164,16 @@ TexturePtr Mixer::layer(const std::string& name, const gl::Texture& base, const 
   if (entry == nullptr) return nullptr;
   drawLayer(*entry, base, view);
   return entry->texture;
+}
+
+gl::Texture* Mixer::lastDrawn(std::string_view name) {
+  const Entry* entry = find(name);
+  return entry != nullptr ? entry->texture.get() : nullptr;
+}
+
+bool Mixer::shows(std::string_view name) {
+  const Entry* entry = find(name);
+  return entry != nullptr && entry->layer.opacity > 0 && !frozen_;
 }
 
 }  // namespace afield::show

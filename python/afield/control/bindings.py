@@ -11,7 +11,7 @@ from afield.errors import ArgumentError
 _CLOSE = 0.02  # of a control's travel: near enough to take over
 _SETTLED = 1e-4
 _LARGEST = 1e30
-_BUTTONS = ("midi:note/", "midi:program/", "sound:onset")
+_BUTTONS = ("midi:note/", "midi:program/", "sound:onset", "key:")
 
 
 def numbers_of(parameter: dict[str, Any], value: Any) -> list[float]:
@@ -104,6 +104,10 @@ class Binding:
         elif now["kind"] == "toggle" and self._button:
             if presses % 2:
                 self._parameter.touch(not now["value"])
+        elif now["kind"] == "choice" and self.source.startswith("key:"):
+            if presses:
+                index = now["choices"].index(now["value"]) + presses
+                self._parameter.touch(index % len(now["choices"]))
         else:
             self._slide(now, self._control, moved, seconds)
         if moved and self._button and self._moved_from == [0.0] and self._control != [0.0]:

@@ -68,6 +68,12 @@ class Controllers:
             self._offer(event.source)
         self._calls.append(("midi", lambda source: source in sources, (event,)))
 
+    def hear_key(self, key: str, down: bool) -> None:
+        for binding in self._bindings.of(source := f"key:{key}"):
+            binding.move([float(down)])
+        if down:
+            self._offer(source)
+
     def hear_osc(self, event: OscEvent) -> None:
         address, arguments, numbers = event.address, event.arguments, event.numbers
         pressed = not arguments or numbers == []

@@ -106,6 +106,14 @@ class SetReport(Message):
     midi: list[str] = field(default_factory=list)
     osc: str | None = None
     level: float | None = None
+    #: The presets that wait for a beat or a bar, and the last one that was recalled.
+    armed: list[str] = field(default_factory=list)
+    recalled: str | None = None
+
+
+class BuildingReport(Message):
+    #: The files whose edits or runs wait for a build.
+    files: list[str] = field(default_factory=list)
 
 
 class LearnedReport(Message):
@@ -231,6 +239,13 @@ class StageReport(Message):
     record: str | None = None
     #: The one in use, which `--seed` may have put in place of sheet.toml's.
     seed: int = 0
+    #: The box that has held the stage for over a second, and still does.
+    busy: str | None = None
+
+
+class TrialReport(Message):
+    #: The files whose edits the cue has yet to judge.
+    files: list[str] = field(default_factory=list)
 
 
 class WindowReport(Message):
@@ -245,6 +260,7 @@ Report = (
     | ClockReport
     | OutputReport
     | SetReport
+    | BuildingReport
     | LearnedReport
     | FatalReport
     | GoodReport
@@ -258,5 +274,6 @@ Report = (
     | CheckedReport
     | SheetReport
     | StageReport
+    | TrialReport
     | WindowReport
 )

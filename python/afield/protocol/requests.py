@@ -100,6 +100,14 @@ class PreviewQuery(Request[Reply]):
     layer: str | None = None
     #: Whether it is of the cue's picture.
     cue: bool = False
+    #: A second preview's path. With it, the layer goes there and the whole picture to `path`.
+    beside: str | None = None
+
+
+class ThumbnailsQuery(Request[Reply]):
+    #: A preview's, which gets the layers side by side in cells of one size.
+    path: str | None = None
+    layers: tuple[str, ...] = ()
 
 
 class RelayQuery(Request[RelayReply]):
@@ -185,6 +193,7 @@ class SnapQuery(Request[SnapReply]):
 Query = (
     WindowQuery
     | PreviewQuery
+    | ThumbnailsQuery
     | RelayQuery
     | StillQuery
     | RecordQuery

@@ -28,6 +28,7 @@ from afield.media.streams import held
 from afield.protocol.events import (
     CueEvent,
     Event,
+    InputEvent,
     LearnEvent,
     MidiMessageEvent,
     OscEvent,
@@ -81,6 +82,7 @@ class LiveSet:
         self.configure(settings)
         if resume:
             self._tempo.resume(resume["tempo"])
+            self.presets.armed = [it for it in resume.get("armed", ()) if it in self.presets.tables]
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
@@ -89,6 +91,7 @@ class LiveSet:
         self._tempo.configure(settings.get("tempo", {}))
         self._controllers.configure(settings)
         self.presets.configure(settings)
+        self._parameters.mix(self.presets.dissolves.now())
         if mixer := self._sound():
             mixer.configure(settings)
 
@@ -173,6 +176,13 @@ class LiveSet:
                 self._parameters.cued = layer
         return None
 
+    def hear_input(self, event: InputEvent) -> None:
+        """A key is a control too. With Ctrl or Alt it is somebody's shortcut."""
+        if event.kind == "keyUp":
+            self._controllers.hear_key(event.key, down=False)
+        elif event.kind == "keyDown" and not {"control", "alt"} & {*event.modifiers}:
+            self._controllers.hear_key(event.key, down=True)
+
     def _set_tempo(self, bpm: float | None) -> None:
         if bpm is not None:
             Parameter.at("_tempo.bpm").touch(round(bpm, 2))
@@ -219,15 +229,23 @@ class LiveSet:
         if self._parameters.pressed("_edits.take"):
             self._edits.take()
         for name in self.presets.tables:
-            if self._parameters.pressed(f"_presets.{name}.recall"):
-                self.presets.recall(name)
+            if self._parameters.pressed(address := f"_presets.{name}.recall"):
+                keyed = self._parameters.is_keyed(address)  # and so has its own time
+                (self.presets.recall if keyed else self.presets.press)(name)
+        self.presets.fire(self._parameters["_tempo.quantize"], self._has_come)
         for stream in held.active():
             stream._follow_parameters()
         self._controllers.fire()
         for handler in registered["beat"].active():
             if self._tempo.crossed(handler.wanted):
                 handler.fire(self._tempo.last(handler.wanted))
+        self._parameters.mix(self.presets.dissolves.now())
         notices.flush()
+
+    def _has_come(self, quantum: str) -> bool:
+        """On pause no beat will, so nothing waits for one."""
+        every = {"beat": 1, "bar": self._tempo.bar}.get(quantum)
+        return every is None or clock_speeds["time"] == 0 or self._tempo.crossed(every)
 
     def steps(self, layer: str) -> bool:
         """Whether the boxes of a layer step in this frame."""
@@ -235,6 +253,7 @@ class LiveSet:
 
     def apply_to(self, canvas: Any) -> None:
         """Give the canvas its layers, its master and its outputs."""
+        self._parameters.mix(self.presets.dissolves.now())
         self._parameters.apply_to(canvas)
 
     def reports(self) -> list[Report]:
@@ -248,6 +267,8 @@ class LiveSet:
             learning=self._controllers.learning,
             midi=midi.names if midi else [],
             osc=osc.name if osc else None,
+            armed=list(self.presets.armed),
+            recalled=self.presets.recalled,
         )
         found: list[Report] = [*self._controllers.learned]
         self._controllers.learned.clear()
@@ -258,7 +279,7 @@ class LiveSet:
         return found
 
     def checkpoint(self) -> dict[str, Any]:
-        return {"tempo": self._tempo.checkpoint()}
+        return {"tempo": self._tempo.checkpoint(), "armed": list(self.presets.armed)}
 
     def close(self) -> None:
         global _current

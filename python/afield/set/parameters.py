@@ -1,4 +1,4 @@
-"""Declares the set's own parameters, for the layers, the master, the tempo, edits and presets.
+"""Declares the set's own parameters, for the mixer, the tempo, edits and presets.
 
 The live set reads them here, and has them applied to the canvas before each draw.
 """
@@ -8,8 +8,9 @@ from typing import Any
 from afield import _engine
 from afield._engine import Box, Parameter, Run
 from afield.errors import Error
-from afield.sheet import Settings, sheet_order
-from afield.sheet.controls import BLENDS, LANDINGS
+from afield.sheet import Settings, layer_order
+from afield.sheet.controls import BLENDS, LANDINGS, QUANTA, SIDES
+from afield.sheet.mixing import Dissolve, LayerMix, fraction
 
 _Declaration = tuple[Any, ...]  # the arguments of Parameter.declare
 
@@ -17,19 +18,30 @@ _FADER: _Declaration = ("float", 1.0, (0.0, 1.0))
 _SWITCH: _Declaration = ("toggle", False)
 _BUTTON: _Declaration = ("trigger", False)
 _TABLES: dict[str, dict[str, _Declaration]] = {
-    "master": {"level": _FADER, "freeze": _SWITCH},
-    "tempo": {"bpm": ("float", 120.0, (60.0, 200.0)), "tap": _BUTTON},
+    "master": {"level": _FADER, "freeze": _SWITCH, "blackout": _SWITCH},
+    "crossfader": {"position": ("float", 0.0, (0.0, 1.0))},
+    "tempo": {
+        "bpm": ("float", 120.0, (60.0, 200.0)),
+        "tap": _BUTTON,
+        "quantize": ("choice", "off", None, False, QUANTA),
+    },
     "edits": {"land": ("choice", "save", None, False, LANDINGS), "take": _BUTTON},
 }
-_LAYER = {"opacity": _FADER, "blend": ("choice", "alpha", None, False, BLENDS), "awake": _SWITCH}
+_LAYER = {
+    "opacity": _FADER,
+    "blend": ("choice", "alpha", None, False, BLENDS),
+    "awake": _SWITCH,
+    "mute": _SWITCH,
+    "solo": _SWITCH,
+    "side": ("choice", "none", None, False, SIDES),
+}
 _WHOLE = [0.0, 0.0, 1.0, 1.0]
 _CORNERS = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
 
 
 class SetParameters:
     def __init__(self) -> None:
-        #: Bottom first, in the order of their first boxes. The order of their tables in sheet.toml
-        #: does not count, since saving a value can add a table.
+        #: Bottom first.
         self.layers: list[str] = []
         #: The layer that the editor is previewing, which steps even at zero.
         self.cued: str | None = None
@@ -39,6 +51,7 @@ class SetParameters:
         self._saved: dict[str, Any] = {}
         self._down: set[str] = set()
         self._applied: dict[str, Any] = {}
+        self._mix: LayerMix | None = None
 
     def __getitem__(self, address: str) -> Any:
         return self._parameters[address].read()
@@ -52,12 +65,8 @@ class SetParameters:
 
     def configure(self, settings: Settings) -> dict[str, dict[str, Any]]:
         """Declare what `settings` call for. Returns every binding in them, by address."""
-        boxes = settings.get("boxes", {})
-        named = (boxes[name].get("layer") for name in sheet_order(boxes, settings))
-        given = settings.get("layers", {})
-        # The master layer's boxes draw on the mix. With a table, it is a layer like any other.
-        mixed = (name for name in named if name != "_master" or name in given)
-        self.layers = [name for name in dict.fromkeys([*mixed, *given]) if name]
+        boxes, given = settings.get("boxes", {}), settings.get("layers", {})
+        self.layers, before = layer_order(settings), dict(self._parameters)
         self._outputs = [
             (output["monitor"], output.get("region", _WHOLE), output.get("corners", _CORNERS))
             for output in settings.get("outputs", [])
@@ -85,7 +94,13 @@ class SetParameters:
         finally:
             Run.setCurrent(outer)
         self._run.commit()
+        for address in before.keys() - self._parameters.keys():
+            before[address].release()  # or a new layer of that name would be on air at once
         return bindings
+
+    def is_keyed(self, address: str) -> bool:
+        """Whether a trigger that fires now does so by its keyframes."""
+        return self._parameters[address].live is None
 
     def _declare(self, address: str, how: _Declaration, table: dict[str, Any], name: str) -> None:
         parameter = self._parameters[address] = Parameter.at(address)
@@ -99,22 +114,30 @@ class SetParameters:
         keys = table.get("keys", {}).get(name, [])
         parameter.setKeys([(key["t"], key["value"], key["ease"]) for key in keys])
 
+    def mix(self, dissolve: Dissolve) -> None:
+        """Work out how much of each layer is on air, from the controls as they now are."""
+        self._mix = LayerMix(self.layers, self.__getitem__, dissolve) if self.layers else None
+
     def steps(self, layer: str) -> bool:
-        if layer not in self.layers or layer == self.cued:
+        if self._mix is None or layer not in self._mix.levels or layer == self.cued:
             return True
-        return bool(self[f"_layers.{layer}.opacity"] > 0 or self[f"_layers.{layer}.awake"])
+        return bool(self._mix.levels[layer] > 0 or self[f"_layers.{layer}.awake"])
 
     def apply_to(self, canvas: Any) -> None:
         """Tell the canvas whatever has changed since it was last told."""
-        layers = [
-            (name, _fraction(self[f"_layers.{name}.opacity"]), self[f"_layers.{name}.blend"])
-            for name in self.layers
-        ]
-        master = (_fraction(self["_master.level"]), self["_master.freeze"])
+        levels, mixes = (self._mix.levels, self._mix.mixes) if self._mix else ({}, [])
+        layers = [(name, n, self[f"_layers.{name}.blend"]) for name, n in levels.items()], mixes
+        level = 0.0 if self["_master.blackout"] else fraction(self["_master.level"])
+        master = (level, self["_master.freeze"])
         if self._applied.get("canvas") is not canvas:
-            self._applied = {"canvas": canvas, "layers": [], "master": (1.0, False), "outputs": []}
+            self._applied = {
+                "canvas": canvas,
+                "layers": ([], []),
+                "master": (1.0, False),
+                "outputs": [],
+            }
         if layers != self._applied["layers"]:
-            canvas._setLayers(layers)
+            canvas._setLayers(*layers)
         if master != self._applied["master"]:
             canvas._setMaster(*master)
         if self._outputs != self._applied["outputs"]:
@@ -130,7 +153,3 @@ class SetParameters:
             self._run.retire()
         self._run = None
         self._parameters.clear()
-
-
-def _fraction(value: float) -> float:
-    return min(max(value, 0.0), 1.0)

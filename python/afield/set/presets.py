@@ -1,5 +1,10 @@
-"""Recalls the presets of sheet.toml, by fading parameters to their values."""
+"""Recalls the presets of sheet.toml, at once or on the beat.
 
+A preset fades parameters to its values. It can also be a cue, which moves the playhead and starts
+and stops boxes.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +13,9 @@ from afield.api.notices import notice
 from afield.control.bindings import numbers_of, touch
 from afield.errors import Error
 from afield.media.playback import clock_speeds
+from afield.set.dissolves import Dissolves, eased
 from afield.sheet import Settings
+from afield.sheet.controls import is_cue
 from afield.sheet.schema import suggestion
 
 
@@ -29,7 +36,7 @@ class _Fade:
         self.gone += seconds
         along = self.gone / self.seconds
         arrived = along > 1 - 1e-9
-        along *= along * (3 - 2 * along)
+        along = eased(along)
         values = [
             a * (b / a) ** along if self.logarithmic and a * b > 0 else a + (b - a) * along
             for a, b in zip(self.start, self.end, strict=True)
@@ -44,16 +51,42 @@ class Presets:
         self.tables: dict[str, dict[str, Any]] = {}
         self._boxes: dict[str, dict[str, Any]] = {}
         self._fades: dict[str, _Fade] = {}
+        self._cues: list[tuple[str, dict[str, Any]]] = []
+        self.dissolves = Dissolves()
+        #: Those that wait for a beat or a bar, in the order in which they were pressed.
+        self.armed: list[str] = []
+        self.recalled: str | None = None
 
     def configure(self, settings: Settings) -> None:
         self.tables, self._boxes = settings.get("presets", {}), settings.get("boxes", {})
+        self.armed = [name for name in self.armed if name in self.tables]
+
+    def press(self, name: str) -> None:
+        """Arm it, or if it is armed already, call that off."""
+        (self.armed.remove if name in self.armed else self.armed.append)(name)
+
+    def fire(self, quantum: str, has_come: Callable[[str], bool]) -> None:
+        """Recall the armed ones whose time has come. `quantum` is for those that name none."""
+        for name in [it for it in self.armed if has_come(self.tables[it].get("quantize", quantum))]:
+            self.armed.remove(name)
+            self.recall(name)
+
+    def take_cues(self) -> list[tuple[str, dict[str, Any]]]:
+        """The names and tables of those recalled that leave something for the stage to do."""
+        cues, self._cues = self._cues, []
+        return cues
 
     def recall(self, name: str, seconds: float | None = None) -> None:
         if name not in self.tables:
             raise Error(f'sheet.toml has no preset "{name}"{suggestion(name, self.tables)}')
-        if seconds is None:
-            seconds = self.tables[name].get("fade", 0.0)
-        seconds *= clock_speeds["time"]  # On pause a fade would never arrive.
+        table, self.recalled = self.tables[name], name
+        if is_cue(table):
+            self._cues.append((name, table))
+        seconds = table.get("fade", 0.0) if seconds is None else seconds
+        self._fade_to(name, seconds * clock_speeds["time"])  # On pause a fade would never arrive.
+
+    def _fade_to(self, name: str, seconds: float) -> None:
+        layers: dict[str, _Fade] = {}
         for address, value in self.tables[name].get("values", {}).items():
             self._fades.pop(address, None)
             parameter = Parameter.at(address)
@@ -71,8 +104,16 @@ class Presets:
                 parameter.touch(start)
                 fade = _Fade(parameter, start, end, before["log"], seconds, parameter.live)
                 self._fades[address] = fade
+                if address.startswith("_layers.") and before["holder"] != "code":
+                    layers[address] = fade
+        if layers:
+            starts = {address: fade.start[0] for address, fade in layers.items()}
+            ends = {address: fade.end[0] for address, fade in layers.items()}
+            self.dissolves.begin(starts, ends, seconds)
+        self.dissolves.advance(0.0, self._fades)
 
     def advance(self, seconds: float) -> None:
         for address, fade in list(self._fades.items()):
             if not fade.advance(seconds):
                 del self._fades[address]
+        self.dissolves.advance(seconds, self._fades)

@@ -1,10 +1,13 @@
 """The set's part of sheet.toml: where its parameters lie, and the sources that drive parameters."""
 
 import re
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 BLENDS = ("alpha", "add", "multiply", "screen")
 LANDINGS = ("save", "beat", "bar", "take")
+SIDES = ("none", "a", "b")  # of the crossfader
+QUANTA = ("off", "beat", "bar")  # what a preset that is pressed waits for
 
 _CHANNEL = r"(1[0-6]|[1-9]|\*)"
 _NUMBER = r"(12[0-7]|1[01]\d|[1-9]?\d|\*)"
@@ -20,6 +23,11 @@ _SOURCES = {
         r"level|bass|mid|treble|onset|pulse|band/\d",
         "write sound: and then level, bass, mid, treble, onset, pulse, or band/0 to band/9",
     ),
+    "key": (
+        r"[^\sA-Z]|space|enter|tab|backspace|insert|delete|left|right|up|down|home|end|pageUp|pageDown",
+        "write key: and then what the key types with no Shift, such as key:a, or one of space, "
+        "enter, tab, backspace, insert, delete, left, right, up, down, home, end, pageUp, pageDown",
+    ),
     "tempo": (r"beat|bar", "write tempo:beat or tempo:bar"),
 }
 
@@ -28,9 +36,14 @@ def source_advice(source: str) -> str | None:
     """How to mend `source`, or None if a parameter can be bound to it."""
     kind, _, rest = source.partition(":")
     if kind not in _SOURCES:
-        return "start it with midi:, osc:, sound: or tempo:"
+        return "start it with midi:, osc:, key:, sound: or tempo:"
     form, advice = _SOURCES[kind]
     return None if re.fullmatch(form, rest, re.ASCII) else advice
+
+
+def is_cue(preset: Mapping[str, Any]) -> bool:
+    """Whether a preset also moves the playhead, or starts or stops boxes."""
+    return "playhead" in preset or bool(preset.get("start") or preset.get("stop"))
 
 
 def key_path(address: str, part: Literal["params", "keys", "bind"]) -> list[str]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from afield.protocol.origin import MAX_SEED
-from afield.sheet.controls import BLENDS, LANDINGS, source_advice
+from afield.sheet.controls import BLENDS, LANDINGS, QUANTA, SIDES, source_advice
 from afield.sheet.packages import requirement
 from afield.sheet.schema import (
     At,
@@ -82,12 +82,30 @@ def _controls(rules: dict[str, Rule], *parameters: str) -> Rule:
 _FRACTION = number(0, 1)
 _EXTENT = number(most=1, above=0)
 _POINT = row("[x, y]", _NUMBER, _NUMBER)
-_LAYER = {"opacity": _FRACTION, "blend": one_of(*BLENDS), "awake": flag}
+_LAYER = {
+    "opacity": _FRACTION,
+    "blend": one_of(*BLENDS),
+    "awake": flag,
+    "mute": flag,
+    "solo": flag,
+    "side": one_of(*SIDES),
+}
+_MASTER = {"level": _FRACTION, "freeze": flag, "blackout": flag}
+_BOXES = list_of(string, 'a list of boxes, such as ["intro"]')
+_PRESET = {
+    "fade": number(least=0),
+    "values": by_address(parameter_value),
+    "quantize": one_of(*QUANTA),
+    "playhead": number(least=0),
+    "start": _BOXES,
+    "stop": _BOXES,
+}
 _TEMPO = {
     "bpm": number(20, 999),
     "bar": whole(1, 64),
     "follow": one_of("time", "timeline", "midi"),
     "offset": _NUMBER,
+    "quantize": one_of(*QUANTA),
 }
 _SOUND = {
     "file": string,
@@ -106,12 +124,11 @@ _OUTPUT = {
 
 SET: dict[str, Rule] = {
     "layers": named(_controls(_LAYER, *_LAYER)),
-    "master": _controls({"level": _FRACTION, "freeze": flag}, "level", "freeze"),
-    "tempo": _controls(_TEMPO, "bpm", "tap"),
+    "master": _controls(_MASTER, *_MASTER),
+    "crossfader": _controls({"position": _FRACTION}, "position"),
+    "tempo": _controls(_TEMPO, "bpm", "tap", "quantize"),
     "edits": _controls({"land": one_of(*LANDINGS), "cue": flag}, "land", "take"),
-    "presets": named(
-        _controls({"fade": number(least=0), "values": by_address(parameter_value)}, "recall")
-    ),
+    "presets": named(_controls(_PRESET, "recall")),
     "sound": table(_SOUND),
     "midi": table({"ports": list_of(string, 'a list such as ["nanoKONTROL"]')}),
     "osc": table({"port": whole(1, 65535), "host": string}),

@@ -122,6 +122,16 @@ def sheet_order(names: Iterable[str], settings: Settings) -> list[str]:
     return sorted(names, key=key)
 
 
+def layer_order(settings: Settings) -> list[str]:
+    """Bottom first, in the order of their first boxes, and then those with no box. The order of
+    their tables does not count, since saving a value can add a table."""
+    boxes, given = settings.get("boxes", {}), settings.get("layers", {})
+    named = (boxes[name].get("layer") for name in sheet_order(boxes, settings))
+    # The master layer's boxes draw on the mix. With a table, it is a layer like any other.
+    mixed = (name for name in named if name != "_master" or name in given)
+    return [name for name in dict.fromkeys([*mixed, *given]) if name]
+
+
 def default_frame(index: int, settings: Settings) -> list[float]:
     """The frame of the `index`th box that has none: it spans the duration, below those that do."""
     return [0.0, _bottom(settings) + index, duration(settings), 1.0]

@@ -49,6 +49,12 @@ class Edits(Part):
         """Whether a run has met a build, and is to be made again."""
         return bool(self._waiting or self._unstarted or self._reruns.waiting)
 
+    @property
+    def building(self) -> set[str]:
+        """The files whose edits or runs wait for a build."""
+        runs = (box.main for box in (*self._unstarted, *self._reruns.waiting))
+        return {*self._waiting, *self._rebuilds.building, *runs}
+
     def save(self, event: EditEvent) -> None:
         files, assets = event.files, event.assets
         named = {self._texts.box_of(path) for path, text in files.items() if text is not None}

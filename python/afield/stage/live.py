@@ -1,5 +1,6 @@
 """The loop of a playing sheet: where its events come from, and when it takes a frame."""
 
+import math
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,8 @@ from afield.stage.stage import Stage
 #: Seconds between looks at the window, the devices and the builds, while no frame is due.
 _REST = 0.03
 _BUILD_REST = 0.004
+#: The share of a frame that resting layers may take, to be drawn for their thumbnails.
+_GLANCING = 0.3
 #: A frame with one of these events says little about how long the next will take.
 _UNSTEADY = (
     *(EditEvent, BuiltEvent, ExecEvent, StartEvent, ResetEvent, RewindEvent),
@@ -193,19 +196,22 @@ class Loop:
         stage, pace = self._stage, self._pace
         pace.begin(stage.canvas._refreshRate)
         frame = FrameEvent(seconds, step, pace.quality, number)
+        edited = any(isinstance(it, _UNSTEADY) for it in events)
+        spare = _GLANCING / max(pace.fps, 1.0) if stage.clock.playing else math.inf
+        frame.glances = self._queries.glances(spare, edited)
         stage.sampling.refined = False
         stage.advance(events, frame)
         for event in events:
             if isinstance(event, InputEvent) and event.kind in ("keyDown", "keyUp"):
                 (self._keys.add if event.kind == "keyDown" else self._keys.discard)(event.key)
         may_differ = stage.changed or self._animated or self._keys or self._queries.wants_picture
-        if may_differ or self._refines() or time.monotonic() >= self._redraw:
+        if may_differ or frame.glances or self._refines() or time.monotonic() >= self._redraw:
             self._show()
         stage.finish_frame()
         self._record(events, frame)
         self._relay.pass_on(events)
         # Refining takes what time there is, and is no reason to lower the quality.
-        unsteady = stage.sampling.refined or any(isinstance(it, _UNSTEADY) for it in events)
+        unsteady = stage.sampling.refined or edited
         self._queries.profiler.took_frame(pace.end(steady=not unsteady))
         stage.reporter.fps = pace.fps
 

@@ -17,6 +17,7 @@ from afield.protocol.requests import (
     ProfileQuery,
     Query,
     StillQuery,
+    ThumbnailsQuery,
     ViewQuery,
     WindowQuery,
 )
@@ -33,6 +34,7 @@ from afield.stage.texts import Texts
 from afield.stage.vocabulary import Vocabulary
 
 _PREVIEW_INTERVAL, _STILL_INTERVAL = 1 / 30, 0.5
+_THUMBNAIL_INTERVAL, _THUMBNAIL_SHARE = 1 / 15, 0.015
 
 
 class Queries(Part):
@@ -50,23 +52,30 @@ class Queries(Part):
         self.wants_picture = False
         self._preview: list[PreviewSender] = []  # the editor's, if it wants one
         self._stills: list[PreviewSender] = []
+        self._thumbnails: list[PreviewSender] = []
+        self._pictured: tuple[str, ...] = ()  # the layers that have thumbnails
         self._fade: FadeIn | None = None
 
     @property
     def previewing(self) -> bool:
-        return bool(self._preview)
+        return bool(self._preview or self._thumbnails)
+
+    def glances(self, spare: float, edited: bool) -> list[str]:
+        """The resting layers to draw for their thumbnails, in a frame with `spare` seconds."""
+        due: list[str] = self._canvas._glancesDue(self._pictured, spare, edited)
+        return due
 
     def drew(self, seconds: float) -> None:
         if self._fade and not self._fade.step():
             self._fade = None
         self.wants_picture = self._fade is not None
         self.profiler.drew(seconds)
-        for preview in (*self._preview, *self._stills):
+        for preview in (*self._preview, *self._stills, *self._thumbnails):
             preview.stale = True
 
     def pump(self) -> None:
         """Call it often, whether or not frames are being taken."""
-        for preview in (*self._preview, *self._stills):
+        for preview in (*self._preview, *self._stills, *self._thumbnails):
             preview.pump()
         self.profiler.stop_if_unwanted()
 
@@ -79,11 +88,16 @@ class Queries(Part):
                     self.wants_picture = True
                 monitors = _engine.monitors() if _engine.hasDisplay() else []
                 return WindowReply(self._canvas._mode, monitors)
-            case PreviewQuery(path, layer):
-                begin = partial(self._canvas._beginPreview, layer=layer)
-                self._preview = []
-                if path:
-                    self._preview = [PreviewSender(path, _PREVIEW_INTERVAL, begin)]
+            case PreviewQuery(path, layer, beside=beside):
+                self._preview = []  # even if a path cannot be opened
+                shown = [(path, None), (beside, layer)] if beside else [(path, layer)]
+                self._preview = [self._previewer(to, layer) for to, layer in shown if to]
+            case ThumbnailsQuery(path, layers):
+                self._thumbnails, self._pictured = [], ()
+                if path and layers:
+                    begin = partial(self._canvas._beginThumbnails, layers)
+                    sender = PreviewSender(path, _THUMBNAIL_INTERVAL, begin, _THUMBNAIL_SHARE)
+                    self._thumbnails, self._pictured = [sender], layers
             case StillQuery(paths):
                 self._stills = [
                     PreviewSender(path, _STILL_INTERVAL, partial(self._begin_still, monitor))
@@ -111,6 +125,11 @@ class Queries(Part):
             case ViewQuery():
                 objects.write(self._shared, self._boxes, query)
         return None
+
+    def _previewer(self, path: str, layer: str | None) -> PreviewSender:
+        return PreviewSender(
+            path, _PREVIEW_INTERVAL, partial(self._canvas._beginPreview, layer=layer)
+        )
 
     def _begin_still(self, monitor: int, width: int, height: int) -> Any:
         return _engine.display().beginStill(self._canvas, monitor, (width, height))

@@ -13,6 +13,7 @@ from afield.protocol.reports import (
     BoxCondition,
     BoxesReport,
     BoxState,
+    BuildingReport,
     ClockReport,
     ParametersReport,
     ParameterState,
@@ -48,6 +49,7 @@ class Reporter(Part):
         self._told_boxes: dict[str, BoxState] = {}
         self._told_parameters: dict[str, ParameterState] = {}
         self._told_clock: ClockReport | None = None
+        self._told_building: set[str] | None = None
         self._due = self._clock_due = 0.0
         self._unseen = False
 
@@ -72,6 +74,11 @@ class Reporter(Part):
         if eventful or now >= self._clock_due or not self._clock.playing:
             self._clock_due = now + _INTERVAL
             self._publish_clock()
+
+    def publish_building(self, files: set[str]) -> None:
+        if files != self._told_building:
+            self._told_building = files
+            self._report(BuildingReport(sorted(files)))
 
     def _state_of(self, box: Box) -> BoxState:
         pending = self._texts.faults.get(box.name)

@@ -157,6 +157,9 @@ class Stage(Wiring):
         for event in events:
             if type(event) in self._setters:
                 self.apply(event, self._setters[type(event)])
+            elif isinstance(event, InputEvent):
+                self.live_set.hear_input(event)
+        self.canvas._setGlances(frame.glances)
         self.calls.during(frame.cuts, "opening")
         self.clock.tick(frame)
         self._healer.look(self.clock.time)
@@ -169,8 +172,8 @@ class Stage(Wiring):
             if type(event) not in self._setters:
                 self.apply(event, self._actions[type(event)])
         self.calls.during(frame.cuts, "steps")
-        self._step(frame.held)
-        eventful = opening or bool(events)
+        cued = self._step(frame.held)
+        eventful = opening or bool(events) or cued
         self._garbage.expected |= bool(replacing)
         if opening or any(isinstance(event, _RECHECKING) for event in events):
             self._parameters.check()
@@ -302,15 +305,31 @@ class Stage(Wiring):
         exact = (isinstance(event, TouchEvent) and event.exact for event in events)
         return not self.clock.playing and bool(events) and all(exact)
 
-    def _step(self, held: bool) -> None:
+    def _step(self, held: bool) -> bool:
+        """Says whether a preset has moved the playhead, or started or stopped a box."""
         self.lifecycle.begin_frame()
         self._reruns.rerun_dependents()
         self.jobs.before_steps()
         self.canvas._advance(self.clock.native.step)
         self.live_set.fire()
+        for name, table in (cues := self.live_set.presets.take_cues()):
+            self._carry_out(name, table)
         if not held:
             self._tasks.step()
         self.lifecycle.step_all(self.live_set.steps, held)
+        return bool(cues)
+
+    def _carry_out(self, preset: str, table: dict[str, Any]) -> None:
+        """A box that it stops leaves the picture, as one that the playhead has left does."""
+        if "playhead" in table:
+            self.clock.seek(table["playhead"])
+        for key, act in (("stop", self.lifecycle.leave), ("start", self.lifecycle.start)):
+            for name in table.get(key, ()):
+                if (box := self.boxes.by_name.get(name)) is None:
+                    text = f'the preset "{preset}" cannot {key} {name}, since there is no such box'
+                    self.console.warn_in("", self.options.settings_file, text)
+                elif key == "stop" or not (box.disabled or box.hung_on):
+                    act(box)
 
     def _publish(self, eventful: bool) -> None:
         self.jobs.end_frame()
@@ -319,6 +338,7 @@ class Stage(Wiring):
         self.collect()
         self.console.end_frame()
         self.reporter.publish(eventful, self.changed)
+        self.reporter.publish_building(self.edits.building)
         for message in self.live_set.reports():
             self.report(message)
         self.answer()

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from afield.protocol.events import Event, ExecEvent
+from afield.protocol.events import ExecEvent
 from afield.protocol.faults import Fault
-from afield.protocol.requests import Query
+from afield.protocol.message import Request
 from afield.supervisor.crash_report import CrashReport
 from afield.supervisor.text_versions import TextVersions
 
@@ -50,7 +50,7 @@ class CrashJudge:
         self,
         death: CrashReport,
         lived: float,
-        unanswered: Iterable[Event | Query],
+        unanswered: Iterable[Request[Any]],
         saved: bool = False,
         restored: bool = False,
     ) -> Verdict:
@@ -89,7 +89,7 @@ class CrashJudge:
             return False
         return self._kills.total() < KILLS
 
-    def _by_selection(self, death: CrashReport, unanswered: Iterable[Event | Query]) -> bool:
+    def _by_selection(self, death: CrashReport, unanswered: Iterable[Request[Any]]) -> bool:
         if death.launch and not death.launch.box:
             return death.launch.file.startswith("<")
         box = death.launch.box if death.launch else death.running

@@ -27,14 +27,15 @@ from afield.protocol.reports import (
     Report,
     SetReport,
     StageReport,
+    TrialReport,
     TriedReport,
     apply_changes,
 )
 from afield.protocol.requests import PreviewQuery, ProbeQuery, RelayQuery, SnapQuery
 from afield.sheet import boxes_in
 from afield.supervisor.report_hub import ReportHub
-from afield.supervisor.stage_keeper import OnReply, StageKeeper
-from afield.supervisor.stage_link import StageLink
+from afield.supervisor.stage_keeper import StageKeeper
+from afield.supervisor.stage_link import Asked, OnReply, StageLink
 from afield.supervisor.waiting_edits import WaitingEdits
 
 #: Seconds that it stays awake with nothing waiting, since one edit often follows another.
@@ -78,9 +79,9 @@ class Cue:
         #: Whether the show is holding proven edits back for a beat or a take.
         self._previewing = False
         self._after_trial: list[Callable[[], None]] = []
-        #: The snaps and probes that wait for it to wake, and by id those that it has been sent.
-        self._snaps: list[tuple[SnapQuery | ProbeQuery, OnReply]] = []
-        self._snapping: dict[int, tuple[SnapQuery | ProbeQuery, OnReply]] = {}
+        #: The snaps that wait for it to wake.
+        self._snaps: list[Asked] = []
+        self._told = TrialReport()
         show.on_relayed = self._hear_show
 
     def enable(self, enabled: bool) -> None:
@@ -143,10 +144,12 @@ class Cue:
             self._refuse_snaps("the sheet has no cue: put cue = true under [edits] in sheet.toml")
 
     def _refuse_snaps(self, why: str) -> None:
-        answers = [answer for _, answer in (*self._snapping.values(), *self._snaps)]
-        self._snaps, self._snapping = [], {}
-        for answer in answers:
+        snaps, self._snaps = [*self._take_sent_snaps(), *self._snaps], []
+        for _, answer in snaps:
             answer(Reply(error=Fault(None, None, why)))
+
+    def _take_sent_snaps(self) -> list[Asked]:
+        return self._link.take_unanswered() if self._link else []
 
     def _advance(self) -> None:
         """Take the next step, unless one is under way."""
@@ -160,13 +163,13 @@ class Cue:
                 self._phase, self._since = "trying", time.monotonic()
                 self._link.send(EditEvent(batch, []))
             while self._snaps and self._phase == "awake" and self._link is not None:
-                query, answer = self._snaps.pop(0)
-                query = self._link.requests.numbered(query)
-                self._snapping[query.id] = query, answer
-                self._link.send(query)
+                self._link.ask(*self._snaps.pop(0))
         self._release()
 
     def _release(self) -> None:
+        if (trial := TrialReport(self.edits.unjudged)) != self._told:
+            self._told = trial
+            self._reports.publish(trial)
         while self._after_trial and not (self.edits.untried or self._phase == "trying"):
             self._after_trial.pop(0)()
 
@@ -174,8 +177,7 @@ class Cue:
         if not self._show.settled:
             return
         # An opening drops what the last one had not answered.
-        self._snaps += self._snapping.values()
-        self._snapping = {}
+        self._snaps += self._take_sent_snaps()
         try:
             self._link = link = self._link or self._start()
         except Error as error:
@@ -234,10 +236,8 @@ class Cue:
                 self._outdated = True
                 self._advance()
 
-    def _hear(self, report: Report | Reply) -> None:
+    def _hear(self, report: Report) -> None:
         match report:
-            case Reply() if report.id in self._snapping:
-                self._snapping.pop(report.id)[1](report)
             case BoxesReport(boxes):
                 apply_changes(self._boxes, boxes)
             case OutputReport(level="error") if self._phase == "trying":
@@ -273,7 +273,7 @@ class Cue:
     def _tick(self) -> None:
         if self._phase != "awake" or self._link is None:
             return
-        if self._previewing or self._snapping:
+        if self._previewing or self._link.owes_replies:
             self._since = time.monotonic()
         elif time.monotonic() > self._since + _LINGER:
             if self._link.process.is_worn():
@@ -312,6 +312,7 @@ class Cue:
     def _lost_link(self) -> None:
         if self._phase != "resting":
             self._show.post(RelayQuery(on=False))
+        self._snaps += self._take_sent_snaps()
         self._link, self._phase = None, "resting"
         self._refuse_snaps(_GONE)
         self._guard(None)

@@ -66,8 +66,9 @@ class Playing:
         self._complaints: set[str] = set()
         self._included: set[str] = set()
         opening = replace(opening, files=dict(disk.files))
-        #: While `--seed` replaces sheet.toml's number: that number, and its own.
-        self._replaced = (disk.settings.get("seed"), opening.settings.get("seed"))
+        #: `--seed`'s number, which holds for as long as sheet.toml has the one that it replaced.
+        self._given_seed: int | None = opening.settings.get("seed")
+        self._replaced_seed: int | None = disk.settings.get("seed")
         self.stage = StageKeeper(
             opening, environment, self.reports, self._hear, self._mark, partial(guard, "show")
         )
@@ -114,11 +115,11 @@ class Playing:
     @property
     def settings(self) -> dict[str, Any]:
         """As the stage is to have them."""
-        return with_seed(self.disk.settings, self._replaced[1])
+        return with_seed(self.disk.settings, self._given_seed)
 
     def take_written_seed(self) -> None:
         """`--seed` holds no longer, as sheet.toml is to be given the number that it has already."""
-        self._replaced = (None, None)
+        self._given_seed = None
         self.on_settings(self.settings)
 
     def _fault(self) -> Fault | None:
@@ -161,8 +162,8 @@ class Playing:
             news.toml = disk.settings_text
         if changes.settings and (disk.settings, str(disk.error)) != before:
             news.settings, news.error = disk.settings, self._fault()
-            if disk.settings.get("seed") != self._replaced[0]:
-                self._replaced = (None, None)
+            if disk.settings.get("seed") != self._replaced_seed:
+                self._given_seed = None
             self.on_settings(self.settings)
             self._follow_settings()
         if saved := {p: text for p, text in changes.files.items() if p not in changes.same}:

@@ -14,6 +14,8 @@ from afield.supervisor.crash_report import CrashReport, engine_report, user_trac
 TICK = 0.1
 #: Seconds past a deadline that the stage has to interrupt the box by itself.
 GRACE = 1.0
+#: Seconds for which a box holds the stage before that is news.
+_BUSY = 1.0
 
 _LAST_WORDS_SECONDS = 0.5
 _LAST_WORDS_BYTES = 4000
@@ -35,6 +37,9 @@ class StageProcess:
         self._said, self._said_at = b"", 0.0
         self._late: tuple[float, float] | None = None  # a missed deadline, and when that was seen
         self._overran: float | None = None
+        #: The box that has been at work for long with no frame drawn, as of the last `ended`.
+        self.busy: str | None = None
+        self._working, self._working_since = ("", 0), self.began
 
     @property
     def late(self) -> bool:
@@ -71,6 +76,9 @@ class StageProcess:
         if self._child.over:
             return True
         now, vitals = time.perf_counter(), self.vitals.read()
+        if self._working != (vitals.box, vitals.drawn):
+            self._working, self._working_since = (vitals.box, vitals.drawn), now
+        self.busy = vitals.box if vitals.box and now > self._working_since + _BUSY else None
         if self._overran is None:
             # The grace runs on this process's own watch, in case both were suspended.
             if not 0 < vitals.deadline < now:

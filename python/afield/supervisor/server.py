@@ -23,7 +23,14 @@ from afield.protocol.replies import (
     WriteReply,
 )
 from afield.protocol.reports import BoxState, Draft
-from afield.protocol.requests import PerformQuery, PreviewQuery, Query, SettingChange, SnapQuery
+from afield.protocol.requests import (
+    PerformQuery,
+    PreviewQuery,
+    Query,
+    SettingChange,
+    SnapQuery,
+    ThumbnailsQuery,
+)
 from afield.sheet import Conflict, box_settings, sheet_order
 from afield.sheet.controls import key_path
 from afield.supervisor.peer import Peer
@@ -47,8 +54,8 @@ class Server:
         self._placement = placement
         self._listener = listener
         self._clients: set[Peer] = set()
-        #: Who asked for the preview, and for perform mode. Each ends when that client leaves.
-        self._viewers: dict[type[PreviewQuery | PerformQuery], Peer] = {}
+        #: Who asked for the preview, the thumbnails and perform mode. Each ends when they leave.
+        self._viewers: dict[type[PreviewQuery | PerformQuery | ThumbnailsQuery], Peer] = {}
         self._cue_viewer: Peer | None = None
         asyncio.get_running_loop().add_reader(listener, self._accept)
 
@@ -130,7 +137,7 @@ class Server:
             # Whoever has just saved means the text that they saved.
             cue.after_trial(lambda: self._stage.post(event, reply))
             return
-        if isinstance(event, PreviewQuery | PerformQuery):
+        if isinstance(event, PreviewQuery | PerformQuery | ThumbnailsQuery):
             self._viewers[type(event)] = client
         elif isinstance(event, requests.RecordQuery):
             reply = self._stage.record(event.path, reply)

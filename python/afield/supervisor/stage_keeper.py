@@ -28,19 +28,17 @@ from afield.protocol.reports import (
     UnrecordedReport,
     WatchReport,
 )
-from afield.protocol.requests import PerformQuery, PreviewQuery, Query, StillQuery
+from afield.protocol.requests import PerformQuery, PreviewQuery, Query, StillQuery, ThumbnailsQuery
 from afield.protocol.vitals import VitalsReading
 from afield.supervisor.blame import CrashJudge
 from afield.supervisor.kept_state import KeptState
 from afield.supervisor.report_hub import ReportHub
-from afield.supervisor.stage_link import StageLink
+from afield.supervisor.stage_link import OnReply, StageLink
 from afield.supervisor.standby import Standby
 from afield.supervisor.text_versions import TextVersions
 
-OnReply = Callable[[Reply], None]
-
 #: Queries that set up a view of the stage, and so are repeated to the next one.
-_LASTING = (PreviewQuery, PerformQuery, StillQuery)
+_LASTING = (PreviewQuery, PerformQuery, StillQuery, ThumbnailsQuery)
 #: Seconds without an edit after which a worn stage is renewed. It has taken a checkpoint by then.
 _LULL = 3.0
 _RENEWED = "The stage had used half of its memory maps, and was renewed from its latest checkpoint"
@@ -79,9 +77,9 @@ class StageKeeper:
         self._standby = Standby(environment, self._warm_up)
         self._kept = KeptState()
         self._link: StageLink
-        self._unanswered: dict[int, tuple[Event | Query, OnReply]] = {}
         self._lasting: dict[type[Query], Query] = {}
         self._earlier_frames = 0
+        self._busy: str | None = None
         self._lull: float | None = None
         self._over = self._ending = False
         self._start()
@@ -106,10 +104,10 @@ class StageKeeper:
             self.texts.enable(event.box)
             self._restored = False
             self._on_blame()
-        if answer is not None:
-            event = self._link.requests.numbered(event)
-            self._unanswered[event.id] = (event, answer)
-        self._link.send(event)
+        if answer is None:
+            self._link.send(event)
+        else:
+            self._link.ask(event, answer)
 
     def edit(
         self, files: Mapping[str, str | None], assets: Iterable[str] = (), renames: bool = False
@@ -190,13 +188,11 @@ class StageKeeper:
 
     def _announce(self) -> None:
         seed = self.opening.settings.get("seed", self.opening.seed)
-        self._reports.publish(StageReport(self.state, self.restarts, self.opening.record, seed))
+        record = self.opening.record
+        self._reports.publish(StageReport(self.state, self.restarts, record, seed, self._busy))
 
-    def _hear(self, report: Report | Reply) -> None:
+    def _hear(self, report: Report) -> None:
         match report:
-            case Reply():
-                if waiting := self._unanswered.pop(report.id, None):
-                    waiting[1](report)
             case CheckpointReport():
                 self.checkpoint = codec.part_of(report, Resume)
                 self.texts.refused = report.refused
@@ -224,10 +220,10 @@ class StageKeeper:
         state: StageState = "hung" if self._link.process.late else "running" if drew else waiting
         if drew and not self.settled:
             self._settle()
-        if state != self.state:
-            self.state = state
+        if (state, self._link.process.busy) != (self.state, self._busy):
+            self.state, self._busy = state, self._link.process.busy
             self._announce()
-        if self._lull and time.monotonic() > self._lull and not self._unanswered:
+        if self._lull and time.monotonic() > self._lull and not self._link.owes_replies:
             self._lull = None
             if state == "running" and self._link.process.is_worn():
                 self._renew()
@@ -262,7 +258,7 @@ class StageKeeper:
         ):
             self._give_up(Error(f"the stage {death.cause} with no box running\n{death.last_words}"))
             return
-        unanswered, self._unanswered = list(self._unanswered.values()), {}
+        unanswered = self._link.take_unanswered()
         lived = time.monotonic() - self._link.process.began
         requests = (request for request, _ in unanswered)
         box, fault, afresh = self._judge.blame(

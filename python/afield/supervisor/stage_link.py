@@ -6,16 +6,21 @@ The show's stage, the cue's and the standby are each one of these.
 import asyncio
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
 from afield.errors import Error
 from afield.protocol.codec import Malformed, OpenRequests
-from afield.protocol.message import Reply
+from afield.protocol.message import Reply, Request
 from afield.protocol.reports import OutputReport, Report
 from afield.supervisor.crash_report import CrashReport
 from afield.supervisor.peer import Peer
 from afield.supervisor.process import TICK, StageProcess
+
+OnReply = Callable[[Reply], None]
+#: A request, and who waits for its reply.
+Asked = tuple[Request[Any], OnReply]
 
 
 class StageLink:
@@ -23,8 +28,9 @@ class StageLink:
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.process = StageProcess(environment)
-        self.requests = OpenRequests()
-        self.on_report: Callable[[Report | Reply], None] = lambda _: None
+        self._requests = OpenRequests()
+        self._unanswered: dict[int, Asked] = {}
+        self.on_report: Callable[[Report], None] = lambda _: None
         #: Called every TICK while it lives.
         self.on_tick: Callable[[], None] = lambda: None
         self.on_death: Callable[[], None] = lambda: None
@@ -37,6 +43,20 @@ class StageLink:
 
     def send(self, message: Struct) -> None:
         self._peer.send(message)
+
+    def ask(self, request: Request[Any], answer: OnReply) -> None:
+        request = self._requests.numbered(request)
+        self._unanswered[request.id] = request, answer
+        self.send(request)
+
+    @property
+    def owes_replies(self) -> bool:
+        return bool(self._unanswered)
+
+    def take_unanswered(self) -> list[Asked]:
+        """Whoever takes them answers them. A reply that comes after all is dropped."""
+        unanswered, self._unanswered = list(self._unanswered.values()), {}
+        return unanswered
 
     def catch_up(self) -> None:
         """Pass on the reports that have already arrived."""
@@ -55,10 +75,13 @@ class StageLink:
             return  # an earlier line of the same read has ended it
         self.heard = True
         try:
-            report = self.requests.decode(line)
+            report = self._requests.decode(line)
         except Malformed as error:
             report = OutputReport.warning(Error(f"the stage cannot be understood: {error}"))
-        self.on_report(report)
+        if not isinstance(report, Reply):
+            self.on_report(report)
+        elif asked := self._unanswered.pop(report.id, None):
+            asked[1](report)
 
     def _read_console(self) -> None:
         text = self.process.read_console()

@@ -32,6 +32,10 @@ class WaitingEdits:
     def untried(self) -> bool:
         return bool(self._new)
 
+    @property
+    def unjudged(self) -> list[str]:
+        return sorted({*self._new, *self.batch})
+
     def box_of(self, path: str) -> str:
         return box_of(path, self._only) or ""
 

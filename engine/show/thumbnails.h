@@ -1,0 +1,56 @@
+// Small pictures of the layers, for the editor's mixer.
+//
+// A layer on air has been drawn anyway. One that rests is drawn now and then for its thumbnail
+// alone, which is a glance. Drawing can move a feedback on, so the live loop asks which glances are
+// due and records them, and a replay makes the same ones.
+#pragma once
+
+#include <chrono>
+#include <map>
+
+#include "show/mixer.h"
+
+namespace afield::show {
+
+class Thumbnails {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// Of the time, for all glances together.
+  static constexpr double kShare = 0.015;
+  static constexpr double kMostASecond = 15;
+
+  explicit Thumbnails(Mixer& mixer) : mixer_(mixer) {}
+
+  /// Says that any layer may look different, and not just for time having passed.
+  void noteEdit();
+  /// Those of `layers` to glance at in the next draw. One that takes over `spare` seconds would
+  /// make a frame late, so it is looked at only after an edit.
+  std::vector<std::string> due(const std::vector<std::string>& layers, double spare,
+                               Clock::time_point now = Clock::now());
+
+  /// The layers that glance() draws.
+  std::vector<std::string> glances;
+  /// Call it once the audience's picture is complete.
+  void glance(const gl::Texture& base, const scene::View& view);
+
+  /// The layers as last drawn, side by side in cells of one size, each as large as fits in its own.
+  /// Throws ArgumentError if there are none.
+  gl::Texture& draw(const std::vector<std::string>& layers, int width, int height);
+
+ private:
+  struct Record {
+    /// The first draw after an edit also compiles, so the lesser of the last two counts.
+    double cost() const { return std::min(seconds[0], seconds[1]); }
+
+    std::array<double, 2> seconds{};
+    Clock::time_point at;
+    bool edited = true;
+  };
+
+  Mixer& mixer_;
+  std::map<std::string, Record> records_;
+  picture::TexturePtr row_;
+};
+
+}  // namespace afield::show
