@@ -33,6 +33,8 @@ from afield.api.worlds import makeWorld as makeWorld
 from afield.control.decorators import onBeat as onBeat
 from afield.control.decorators import onMidi as onMidi
 from afield.control.decorators import onOsc as onOsc
+from afield.control.sending import sendMidi as sendMidi
+from afield.control.sending import sendOsc as sendOsc
 from afield.errors import ArgumentError as ArgumentError
 from afield.errors import BuildError as BuildError
 from afield.errors import Error as Error

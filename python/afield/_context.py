@@ -88,6 +88,11 @@ def current() -> Context:
     return _current
 
 
+def is_live() -> bool:
+    """Whether devices and ports may be opened."""
+    return _current.mode in ("script", "live")
+
+
 def install(context: Context) -> None:
     global _current
     _current = context

@@ -1,6 +1,7 @@
 """Runs a LiveSet as the stage does, with a clock of the test's own and no canvas."""
 
 import socket
+import time
 from contextlib import contextmanager
 
 from afield import _context, _engine
@@ -23,6 +24,8 @@ class Rig(_context.Context):
         self.fps = 60
         self.number = 0  # of the next frame
         self.warnings = []
+        #: Set it to a moment of the monotonic clock, and frames take their time from that clock.
+        self.origin = None
         self._runs = []
 
     def __enter__(self):
@@ -65,13 +68,15 @@ class Rig(_context.Context):
             Parameter.at(address).declare(*how)
         return Parameter.at(address)
 
-    def frame(self, *events):
+    def frame(self, *events, at=None):
         for event in map(record_of, events):
             if isinstance(event, SetEvent):
                 self.live_set.handle(event)
         clock = _engine.clock()
         clock.frame, clock.step = self.number, 1 / self.fps
-        clock.time = clock.x = self.number / self.fps
+        if at is None:
+            at = self.number / self.fps if self.origin is None else time.monotonic() - self.origin
+        clock.time = clock.x = at
         self.number += 1
         self.live_set.advance(True, 1.0)
         Parameter.advance()

@@ -16,7 +16,8 @@ from pythonosc.udp_client import SimpleUDPClient
 
 import afield
 from afield import _engine
-from afield.control import midi, osc
+from afield._engine import Parameter
+from afield.control import midi, midi_ports, osc
 from afield.platform import devices
 from afield.sheet import parse_settings
 from playing import until
@@ -159,8 +160,8 @@ class Ports:
 
     def __init__(self, monkeypatch):
         self.plugged, self.open = [], {}
-        monkeypatch.setattr(midi, "_SCAN_SECONDS", 0.005)
-        monkeypatch.setattr(devices, "midi_refusal", lambda: None)
+        monkeypatch.setattr(midi_ports, "SCAN_SECONDS", 0.005)
+        monkeypatch.setattr(mido, "backend", mido.Backend("stand-in"))
         monkeypatch.setattr(mido, "get_input_names", lambda: list(self.plugged))
         monkeypatch.setattr(mido, "open_input", self._open)
 

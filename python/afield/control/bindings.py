@@ -113,6 +113,27 @@ class Binding:
         if moved and self._button and self._moved_from == [0.0] and self._control != [0.0]:
             self._control, self._moved = [0.0], True
 
+    @property
+    def value(self) -> Any:
+        """Its parameter's, or None while there is no such parameter."""
+        return self._parameter.read() if self._parameter.isDeclared else None
+
+    @property
+    def holds(self) -> bool:
+        """Whether that is the value to which its control last slid it."""
+        return self._left_at is not None and self.value == self._left_at
+
+    def positions(self) -> list[float]:
+        """Where its control would stand to give the value. Empty for a trigger, and the like."""
+        now = self._parameter.describe() if self._parameter.isDeclared else None
+        if now is None or now["kind"] not in ("float", "int", "toggle", "choice", "color"):
+            return []
+        numbers, (least, most) = numbers_of(now, now["value"]), self._travel(now)
+        given = len(self._control or ())
+        parts = [it for it in self._parts(now, len(numbers), given) if it < len(numbers)]
+        places = [self._position_of(now, numbers[part]) for part in parts[: given or None]]
+        return [min(max(place, least), most) for place in places if math.isfinite(place)]
+
     def _refuse_picture(self) -> None:
         address, self._position = self._parameter.address, None
         notice(
@@ -123,18 +144,12 @@ class Binding:
 
     def _slide(self, now: dict[str, Any], goal: list[float], moved: bool, seconds: float) -> None:
         numbers = numbers_of(now, now["value"])
-        if "component" in self.table:
-            parts = [self.table["component"]]
-        else:
-            parts = list(range(min(len(numbers), 3) if now["kind"] == "color" else len(numbers)))
-            parts = list(range(min(len(goal), len(numbers)))) if len(goal) > 1 else parts
+        parts = self._parts(now, len(numbers), len(goal))
         if parts[-1] >= len(numbers):
             address = self._parameter.address
             notice(f"component of {address}", f"{address} has no component {parts[-1]} to bind")
             return
-        # With no range to keep within, a number from OSC passes as it is.
-        free = now["kind"] in ("float", "int") and not (self.table.get("range") or now["range"])
-        least, most = (-_LARGEST, _LARGEST) if free else (0.0, 1.0)
+        least, most = self._travel(now)
         goal = [min(max(to, least), most) for to in (goal * len(parts))[: len(parts)]]
         ours = self._parameter.live == self._left_at and self._left_at is not None
         if not (ours and self._position):
@@ -152,6 +167,18 @@ class Binding:
         touch(self._parameter, numbers if len(numbers) > 1 else numbers[0])
         self._left_at = self._parameter.live
         self._position = None if position is goal else position
+
+    def _parts(self, now: dict[str, Any], count: int, given: int) -> list[int]:
+        """Which of the parameter's `count` numbers a control with `given` numbers moves."""
+        if "component" in self.table:
+            return [self.table["component"]]
+        most = given if given > 1 else 3 if now["kind"] == "color" else count
+        return list(range(min(most, count)))
+
+    def _travel(self, now: dict[str, Any]) -> tuple[float, float]:
+        """With no range to keep within, a number from OSC passes as it is."""
+        free = now["kind"] in ("float", "int") and not (self.table.get("range") or now["range"])
+        return (-_LARGEST, _LARGEST) if free else (0.0, 1.0)
 
     def _takes_over(self, control: float, value: float) -> bool:
         if self._button or not self.table.get("takeover"):

@@ -1,5 +1,9 @@
-"""Takes MIDI and OSC to bindings, parameters and handlers, and opens the ports when asked to."""
+"""Takes MIDI and OSC to bindings, parameters and handlers, and opens the ports when asked to.
 
+It also sends what goes out with no box's call: controls' values, and the clock.
+"""
+
+import time
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,8 +12,11 @@ from afield._engine import Parameter
 from afield.api.notices import notice
 from afield.control.bindings import Bindings, touch
 from afield.control.decorators import registered
+from afield.control.feedback import Feedback
 from afield.control.midi import MidiPorts, decode
+from afield.control.midi_clock import MidiClock, Pulse
 from afield.control.osc import DEFAULT_HOST, DEFAULT_PORT, OscPort
+from afield.control.sending import outbox
 from afield.protocol.events import MidiMessageEvent, OscEvent
 from afield.protocol.reports import LearnedReport
 from afield.sheet import Settings
@@ -23,6 +30,9 @@ class Controllers:
         self._declared: set[str] | None = None  # found at most once a frame
         #: Messages for the handlers: the kind, a test of what a handler wants, and the arguments.
         self._calls: list[tuple[str, Callable[[str], bool], tuple[Any, ...]]] = []
+        self._feedback = Feedback(bindings)
+        self._heard: dict[str, tuple[Any, ...]] = {}
+        self.clock: MidiClock | None = None
         self.midi: MidiPorts | None = None
         self.osc: OscPort | None = None
         #: The parameter that the next control to move is offered for.
@@ -31,10 +41,21 @@ class Controllers:
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
+        outbox.configure(settings)
+
+    @property
+    def last_heard(self) -> dict[str, str]:
+        """The latest message of each kind, "midi" and "osc", as a person would read it."""
+        return {
+            kind: " ".join(f"{it:.3g}" if isinstance(it, float) else str(it) for it in parts)[:80]
+            for kind, parts in self._heard.items()
+        }
 
     def _asked_for(self, kind: str) -> bool:
-        asked = kind in self._settings or kind in self._bindings.kinds
-        return asked or bool(registered[kind].active())
+        table = self._settings.get(kind)
+        # A table that only says where to send is no reason to listen.
+        listens = table is not None and not (table and table.keys() <= {"to", "clock"})
+        return listens or kind in self._bindings.kinds or bool(registered[kind].active())
 
     def poll(self) -> list[MidiMessageEvent | OscEvent]:
         """Once MIDI is open it stays open. OSC listens only for as long as it is asked to."""
@@ -42,7 +63,7 @@ class Controllers:
         if self.midi:
             self.midi.wanted = names
         elif self._asked_for("midi") or self.learning or self._follows_midi:
-            self.midi = MidiPorts(names)
+            self.midi = MidiPorts(names, self._feedback.echoes)
         table = self._settings.get("osc", {})
         place = (table.get("host", DEFAULT_HOST), table.get("port", DEFAULT_PORT))
         wanted = place if self._asked_for("osc") else None
@@ -51,7 +72,28 @@ class Controllers:
             self.osc = None
         if wanted and not self.osc:
             self.osc = OscPort(*wanted)
-        return [*(self.midi.poll() if self.midi else ()), *(self.osc.poll() if self.osc else ())]
+        osc = self.osc.poll() if self.osc else []
+        echoes, now = self._feedback.echoes, time.monotonic()
+        osc = [it for it in osc if not echoes.is_echo(it.address, it.arguments, now)]
+        return [*(self.midi.poll() if self.midi else ()), *osc]
+
+    def send(self, pulse: Pulse | None) -> None:
+        """Call it between live frames, with the last one's beat, or None if that stands still."""
+        self._feedback.send()
+        if parts := self._settings.get("midi", {}).get("clock"):
+            outputs = outbox.open_midi(parts)
+            self.clock = self.clock or MidiClock(outputs)
+            self.clock.parts = parts
+            self.clock.follow(pulse)
+        elif self.clock:
+            self.clock.close()
+            self.clock = None
+
+    def retry(self) -> None:
+        """Call it now and then, for a port that was taken and for destinations that are missing."""
+        if self.osc:
+            self.osc.open()
+        outbox.check()
 
     @property
     def _follows_midi(self) -> bool:
@@ -64,6 +106,9 @@ class Controllers:
         for binding in (binding for source in sources for binding in self._bindings.of(source)):
             if binding.table.get("port", "").casefold() in port.casefold():
                 binding.press() if event.kind == "program" else binding.move([event.value])
+        self._heard["midi"] = (event.source, event.value)
+        if event.kind == "note":
+            self._feedback.played(event.source, event.value > 0)
         if event.kind != "note" or event.value > 0:
             self._offer(event.source)
         self._calls.append(("midi", lambda source: source in sources, (event,)))
@@ -76,6 +121,7 @@ class Controllers:
 
     def hear_osc(self, event: OscEvent) -> None:
         address, arguments, numbers = event.address, event.arguments, event.numbers
+        self._heard["osc"] = (address, *arguments)
         pressed = not arguments or numbers == []
         if numbers is None:
             numbers = [float(it) for it in arguments if isinstance(it, int | float)]
@@ -113,6 +159,8 @@ class Controllers:
             touch(parameter, arguments[0] if len(arguments) == 1 else arguments)
         elif not arguments or arguments[0]:
             parameter.touch(True)
+        if outbox.osc_to and now["kind"] in ("float", "int", "toggle", "choice", "color"):
+            self._feedback.addressed(path, parameter)
         return True
 
     def _offer(self, source: str) -> None:
@@ -129,6 +177,6 @@ class Controllers:
                     handler.fire(*arguments)
 
     def close(self) -> None:
-        for port in (self.midi, self.osc):
+        for port in (self.clock, self.midi, self.osc, outbox):
             if port:
                 port.close()

@@ -1,22 +1,21 @@
-"""Opens MIDI input ports as they appear, and decodes their messages for the controllers."""
+"""Listens to MIDI inputs for the controllers, and turns messages into sources and values."""
 
-import contextlib
-import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from afield._extras import require
-from afield.api.notices import mended, notice
-from afield.errors import Error
-from afield.platform import devices
+from afield.api.notices import notice
+from afield.control.echoes import Echoes
+from afield.control.midi_driver import Port
+from afield.control.midi_ports import PortWatcher, named
 from afield.protocol.events import MidiMessageEvent
 
 MAX_A_FRAME = 1024
 TIMING = frozenset({"clock", "start", "continue", "stop", "songpos"})
-_SCAN_SECONDS = 0.5
 _LOOPBACK = "Midi Through"  # ALSA's own port, which is there with no device
+_STATUS = {"note": 0x90, "cc": 0xB0, "program": 0xC0, "pressure": 0xD0, "bend": 0xE0}
 
 
 class MidiEvent(NamedTuple):
@@ -68,80 +67,61 @@ def decode(message: dict[str, Any], port: str) -> tuple[MidiEvent, list[str]] | 
     return event, _sources(event)
 
 
-class MidiPorts:
+def encode(source: str, value: float) -> bytes:
+    """The message that `decode` takes for this source, which has no *, and a value from 0 to 1."""
+    kind, channel, *number = source.removeprefix("midi:").split("/")
+    data = [_STATUS[kind] + int(channel) - 1, *map(int, number)]
+    if kind == "bend":
+        pitch = 8192 + round((value - 0.5) * (16382 if value > 0.5 else 16384))
+        return bytes([*data, pitch & 0x7F, pitch >> 7])
+    return bytes(data if kind == "program" else [*data, round(value * 127)])
+
+
+def control_of(data: Sequence[int]) -> tuple[bytes, bytes]:
+    """A message as the bytes that say which control it is for, and those of its value."""
+    cut = 1 if data[0] >= _STATUS["pressure"] else 2
+    return bytes(data[:cut]), bytes(data[cut:])
+
+
+class MidiPorts(PortWatcher):
     """Listens to every input whose name has one of `wanted` in it, or to all if that is empty."""
 
-    def __init__(self, wanted: list[str]) -> None:
-        self.wanted = wanted
-        self.names: list[str] = []
+    def __init__(self, wanted: list[str], echoes: Echoes) -> None:
         self._inbox: deque[MidiMessageEvent] = deque(maxlen=MAX_A_FRAME)
-        self._ports: dict[str, Any] = {}
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="afield MIDI", daemon=True)
-        self._thread.start()
+        self._echoes = echoes
+        self._had_device = False
+        super().__init__(wanted)
 
     def poll(self) -> list[MidiMessageEvent]:
+        with self._lock:
+            for port in self._ports.values():
+                if isinstance(port, Port):
+                    port.drain()
         return [self._inbox.popleft() for _ in range(len(self._inbox))]
 
-    def close(self) -> None:
-        self._closing.set()
-        self._thread.join(1.0)
+    def _list(self, driver: Any) -> list[str]:
+        return list(driver.get_input_names())
 
-    def _watch(self) -> None:
-        try:
-            mido = require("mido", "midi")
-            self._scan(mido)
-            while not self._closing.wait(_SCAN_SECONDS):
-                # A device that is pulled out while the ports are being listed spoils that list.
-                with contextlib.suppress(OSError, ValueError, RuntimeError):
-                    self._scan(mido)
-        except Error as error:
-            notice("midi", error.message)
-        except (OSError, ImportError, RuntimeError, SystemError) as error:
-            notice("midi", f"MIDI is not available on this machine: {error}")
-        finally:
-            for port in self._ports.values():
-                port.close()
+    def _open(self, driver: Any, name: str) -> Any:
+        return driver.open_input(name, callback=partial(self._receive, name))
 
-    def _scan(self, mido: Any) -> None:
-        usual = mido.backend.name.endswith(".rtmidi") and not mido.backend.api
-        if usual and (refusal := devices.midi_refusal()):
-            notice("midi", f"there is no MIDI on this machine, since {refusal}")
-            return
-        found = mido.get_input_names()
-        parts = [part.casefold() for part in self.wanted] or [""]
-        names = [name for name in found if any(part in name.casefold() for part in parts)]
-        for name in self._ports.keys() - names:
-            self._ports.pop(name).close()
-            notice(
-                f"midi {name}", f"the MIDI device {name} has gone: its values hold until it is back"
-            )
-        for name in [name for name in names if name not in self._ports]:
-            try:
-                self._ports[name] = mido.open_input(name, callback=partial(self._receive, name))
-            except OSError as error:
-                notice(f"midi {name}", f"cannot open the MIDI device {name}: {error}")
-            else:
-                mended(f"midi {name}")
-        if not self.names:
-            self._note_missing(found)
-        self.names = list(self._ports)
+    def _wants(self, name: str, wanted: list[str]) -> bool:
+        return named(name, wanted or [""])
 
-    def _note_missing(self, found: list[str]) -> None:
-        others = f" (there is {', '.join(found)})" if found else ""
-        for part in self.wanted:
-            if not any(part.casefold() in name.casefold() for name in found):
-                notice(f"midi {part}", f'no MIDI device is named "{part}"{others}: waiting for it')
-        if not self.wanted and all(name.startswith(_LOOPBACK) for name in found):
+    def _note_missing(self, wanted: list[str]) -> None:
+        super()._note_missing(wanted)
+        self._had_device |= not all(name.startswith(_LOOPBACK) for name in self.found)
+        if not wanted and not self._had_device:
             notice("midi devices", "no MIDI device is plugged in: waiting for one")
 
-    def _receive(self, port: str, message: Any) -> None:
+    def _receive(self, port: str, message: Any, at: float | None = None) -> None:
+        at = at or time.monotonic()
         fields = message.dict()
         del fields["time"]
         event = MidiMessageEvent(port, fields)
         if message.type in TIMING:
-            event.at = time.monotonic()
-        elif "channel" not in fields:
+            event.at = at
+        elif "channel" not in fields or self._echoes.is_echo(*control_of(message.bytes()), at):
             return
         if len(self._inbox) == MAX_A_FRAME:
             text = f"{port} sends over {MAX_A_FRAME} MIDI messages a frame: the oldest are dropped"

@@ -5,6 +5,7 @@ Between frames, messages wait in the socket's own buffer, which limits how many 
 
 import socket
 from collections import deque
+from itertools import accumulate
 
 from afield.api.notices import mended, notice
 from afield.control.osc_packets import PacketReader
@@ -55,7 +56,7 @@ class OscPort:
             mended(f"osc {host}:{port}")
 
     def poll(self) -> list[OscEvent]:
-        """What has arrived. Of a flood, only the newest."""
+        """What has arrived. Of a flood, each address's last, and then the newest."""
         events: deque[OscEvent] = deque(maxlen=MAX_A_FRAME)
         for datagram, sender in self._drain():
             try:
@@ -72,21 +73,31 @@ class OscPort:
         if self._socket:
             self._socket.close()
 
-    def _drain(self) -> "deque[tuple[bytes, str]]":
-        kept: deque[tuple[bytes, str]] = deque()
-        size = 0
+    def _drain(self) -> list[tuple[bytes, str]]:
+        arrived: list[tuple[bytes, str]] = []
         for _ in range(_MAX_DRAINED if self._socket else 0):
             assert self._socket
             try:
                 datagram, sender = self._socket.recvfrom(MAX_BYTES_A_FRAME)
             except BlockingIOError:
                 break
-            kept.append((datagram, sender[0]))
-            size += len(datagram)
-            while len(kept) > MAX_A_FRAME or size > MAX_BYTES_A_FRAME:
-                size -= len(kept.popleft()[0])
-                _note_flood(sender[0])
-        return kept
+            except ConnectionResetError:  # about an earlier datagram, on some systems
+                continue
+            arrived.append((datagram, sender[0]))
+        if len(arrived) > MAX_A_FRAME or sum(len(it) for it, _ in arrived) > MAX_BYTES_A_FRAME:
+            _note_flood(arrived[-1][1])
+            return _thinned(arrived)
+        return arrived
+
+
+def _thinned(arrived: list[tuple[bytes, str]]) -> list[tuple[bytes, str]]:
+    """As many as a frame takes. A sensor's stream does not crowd out the press of a button."""
+    lasts = {datagram.partition(b"\0")[0]: index for index, (datagram, _) in enumerate(arrived)}
+    by_worth = dict.fromkeys([*sorted(lasts.values(), reverse=True), *range(len(arrived))[::-1]])
+    indices = list(by_worth)[:MAX_A_FRAME]
+    totals = accumulate(len(arrived[index][0]) for index in indices)
+    kept = (at for at, total in zip(indices, totals, strict=True) if total <= MAX_BYTES_A_FRAME)
+    return [arrived[index] for index in sorted(kept)]
 
 
 def _note_flood(sender: str) -> None:

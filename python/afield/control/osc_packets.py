@@ -5,6 +5,7 @@ skip the types that they lack, misread what follows, and never return from a neg
 """
 
 import math
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from afield._extras import require
 from afield.protocol.events import OscEvent
 
 _MAX_DEPTH = 32  # of bundles, and of arrays
+_MAX_KNOWN, _MAX_HEAD = 4096, 256  # messages, and the bytes of each one's address and types
 _BUNDLE_HEADER = 16
 _IMMEDIATELY = 1  # the time tag that means now
 _SECONDS_TO_1970 = 2_208_988_800  # from 1900, where time tags start
@@ -36,6 +38,8 @@ _READERS = {
 class PacketReader:
     def __init__(self) -> None:
         self._types = require("pythonosc.parsing.osc_types", "osc")
+        #: Messages of plain numbers, by their address and types: the address, and their reader.
+        self._known: dict[bytes, tuple[str, struct.Struct]] = {}
 
     def events(self, datagram: bytes) -> list[OscEvent]:
         """Its messages, in order. Raises ValueError, with the cause, if any cannot be taken."""
@@ -45,11 +49,22 @@ class PacketReader:
             raise ValueError("a message is cut short, or its text is not UTF-8") from None
 
     def _message(self, data: bytes) -> OscEvent:
+        """A controller sends the same few messages over and over, and these are read at once."""
+        head = data[: data.find(b"\0", data.find(b"\0,") + 1) // 4 * 4 + 4]
+        if (known := self._known.get(head)) and len(data) == len(head) + known[1].size:
+            numbers = known[1].unpack_from(data, len(head))
+            if math.isfinite(sum(numbers)):
+                return OscEvent(known[0], list(numbers))
+        return self._new_message(data)
+
+    def _new_message(self, data: bytes) -> OscEvent:
         address, index = self._types.get_string(data, 0)
         # The oldest senders leave the types out of a message that has no arguments.
         tags, index = self._types.get_string(data, index) if data[index:] else (",", index)
         if not address.startswith("/") or not tags.startswith(","):
             raise ValueError("a message lacks its address or its types")
+        if set(tags[1:]) <= {"i", "f", "d"} and len(self._known) < _MAX_KNOWN and index < _MAX_HEAD:
+            self._known[data[:index]] = (address, struct.Struct(f">{tags[1:]}"))
         arrays: list[list[Any]] = [[]]  # the arguments, and then each array that is open
         numbers: list[float] = []
         for tag in tags[1:]:

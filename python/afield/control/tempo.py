@@ -1,4 +1,4 @@
-"""Counts beats for the live set, from a given tempo, taps or MIDI clock.
+"""Counts beats for the live set, from a given tempo, taps, MIDI clock, Link or sound.
 
 The beat depends on the frames and the events alone, so that a recording replays.
 """
@@ -9,7 +9,7 @@ from collections import deque
 from typing import Any
 
 SLOWEST, FASTEST = 20.0, 999.0
-_TICKS = 24  # MIDI clock's, to a beat
+TICKS = 24  # MIDI clock's, to a beat
 _TAP_PAUSE = 2.0  # seconds after which a tap starts a new count
 _CLOCK_LOST = 0.5  # seconds without a tick, after which the beat runs on by itself
 # The beat is often a whole number give or take rounding, and must then count as reached.
@@ -19,16 +19,20 @@ _NEAR = 1e-6
 class Tempo:
     def __init__(self) -> None:
         self.beat = 0.0
+        #: `beat` waits where this steps back, to follow Link or a sound.
+        self.exact = 0.0
+        #: How many taps have moved the beat.
+        self.taps = 0
         self.bar = 4
         self.follow = "time"
-        self._offset = 0.0
+        self.offset = 0.0
         self._bpm: float | None = None
         self._anchor = (0.0, 0.0)  # a time and its beat, from which the tempo runs
         self._before: float | None = None  # last frame's beat
-        self._started = False
+        self._time: float | None = None  # the last frame's
         self._taps: deque[float] = deque(maxlen=8)
         self._tapped = False
-        self._ticks: deque[float] = deque(maxlen=4 * _TICKS)
+        self._ticks: deque[float] = deque(maxlen=4 * TICKS)
         self._position = -1  # ticks since the song's start
         self._stopped = False
         self._ticked = False
@@ -37,7 +41,7 @@ class Tempo:
     def configure(self, table: dict[str, Any]) -> None:
         self.bar = table.get("bar", 4)
         self.follow = table.get("follow", "time")
-        self._offset = table.get("offset", 0.0)
+        self.offset = table.get("offset", 0.0)
 
     def tap(self, at: float) -> float | None:
         """Put a beat here. Returns the tempo of the taps so far, if there are enough."""
@@ -58,7 +62,7 @@ class Tempo:
             case "continue" | "stop":
                 self._stopped = message["type"] == "stop"
             case "songpos":
-                self._position = message["pos"] * _TICKS // 4 - 1
+                self._position = message["pos"] * TICKS // 4 - 1
             case "clock":
                 return self._tick(at)
         return None
@@ -68,27 +72,46 @@ class Tempo:
             self._ticks.clear()
         self._ticks.append(at)
         self._position += not self._stopped
-        if len(self._ticks) < _TICKS // 2 or self._position % (_TICKS // 2) or at == self._ticks[0]:
+        if len(self._ticks) < TICKS // 2 or self._position % (TICKS // 2) or at == self._ticks[0]:
             return None
-        return min(max(round(_rate(self._ticks) / _TICKS, 2), SLOWEST), FASTEST)
+        return min(max(round(_rate(self._ticks) / TICKS, 2), SLOWEST), FASTEST)
+
+    def behind(self, phase: float, every: float) -> float:
+        """The beats from here to `phase` of a cycle of `every`: forwards, or under half back."""
+        return (phase - self.exact + 0.5) % every - 0.5
+
+    def align(self, bpm: float, phase: float, every: float) -> None:
+        """In the last frame the beat should have been at this phase, and it goes on at `bpm`."""
+        if self._time is not None:
+            self._bpm, self._anchor = bpm, (self._time, self.exact + self.behind(phase, every))
+
+    def place(self, beat: float) -> None:
+        """After `advance`: this frame's beat is another."""
+        assert self._time is not None
+        self.beat = self.exact = beat
+        self._anchor = (self._time, beat)
 
     def advance(self, time: float, x: float, bpm: float) -> None:
         bpm = min(max(bpm, SLOWEST), FASTEST)
-        self._before = self.beat if self._started else None
-        self._started = True
+        self._before = None if self._time is None else self.beat
+        self._time = time
         if self._bpm is None:
-            self._bpm, self._anchor = bpm, (self._offset, 0.0)
+            self._bpm, self._anchor = bpm, (self.offset, 0.0)
         beat = self._anchor[1] + (time - self._anchor[0]) * self._bpm / 60
         running = beat
         if self.follow == "timeline":
-            beat = (x - self._offset) * bpm / 60
+            beat = (x - self.offset) * bpm / 60
         elif self.follow == "midi":
             beat = self._clocked(time, beat)
-        if self._tapped and self.follow == "time":
+        if self._tapped and self.follow in ("time", "link", "sound"):
             beat = float(round(beat))
+            self.taps += 1
         if beat != running or bpm != self._bpm:
             self._anchor = (time, beat)
-        self.beat, self._bpm, self._tapped = beat, bpm, False
+        self.exact, self._bpm, self._tapped = beat, bpm, False
+        # A step back over a beat would fire its handlers twice.
+        waits = self.follow in ("link", "sound") and self._before is not None
+        self.beat = max(beat, self.beat) if waits and self.beat - beat <= 0.5 else beat
 
     def _clocked(self, time: float, running: float) -> float:
         """The beat runs on between ticks, but never past the next."""
@@ -96,10 +119,10 @@ class Tempo:
             self._heard_at, self._ticked = time, False
         lost = self._heard_at is None or time - self._heard_at > _CLOCK_LOST
         if lost and not self._stopped:
-            self._position = math.floor(running * _TICKS)
+            self._position = math.floor(running * TICKS)
             return running
-        low = max(self._position, 0) / _TICKS
-        return min(max(running, low), low + 0.999 / _TICKS) if running < low + 0.5 else low
+        low = max(self._position, 0) / TICKS
+        return min(max(running, low), low + 0.999 / TICKS) if running < low + 0.5 else low
 
     def crossed(self, every: float) -> bool:
         """Whether this frame is the first at or after a multiple of `every` beats."""

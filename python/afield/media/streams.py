@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from afield import _context
+from afield._context import is_live as is_live
 from afield._engine import Run
 from afield.api.typos import WarnsOfTypos
 
@@ -67,11 +68,6 @@ class HeldStreams:
 
 
 held = HeldStreams()
-
-
-def is_live() -> bool:
-    """Whether devices may be opened."""
-    return _context.current().mode in ("script", "live")
 
 
 def may_lag() -> bool:

@@ -145,6 +145,14 @@ class TapEvent(StageEvent[Reply]):
     at: float | None = None
 
 
+class BeatEvent(StageEvent[Reply]):
+    """What Link or the sound says of the beat. In the last frame it was at `phase` of `every`."""
+
+    bpm: Annotated[float, Meta(ge=20, le=999)]
+    phase: Annotated[float, Meta(ge=0, le=64)]
+    every: Annotated[int, Meta(ge=1, le=64)] = 1
+
+
 class PresetEvent(StageEvent[Reply]):
     name: str
     seconds: float | None = None
@@ -191,6 +199,7 @@ SetEvent = (
     | OscEvent
     | SoundEvent
     | TapEvent
+    | BeatEvent
     | PresetEvent
     | TakeEvent
     | LearnEvent

@@ -20,12 +20,15 @@ from afield.api.arguments import finite
 from afield.control.bindings import Bindings
 from afield.control.controllers import Controllers
 from afield.control.decorators import registered
+from afield.control.link import LinkSession
 from afield.control.midi import TIMING
-from afield.control.tempo import Tempo
+from afield.control.midi_clock import Pulse
+from afield.control.tempo import FASTEST, SLOWEST, Tempo
 from afield.errors import ArgumentError
 from afield.media.playback import clock_speeds
 from afield.media.streams import held
 from afield.protocol.events import (
+    BeatEvent,
     CueEvent,
     Event,
     InputEvent,
@@ -72,12 +75,14 @@ class LiveSet:
         self._controllers = Controllers(self._bindings)
         self._edits = HeldEdits(files)
         self._mixer: Mixer | None = None
+        #: What gives the beat from outside, other than MIDI clock.
+        self.beat_source: LinkSession | None = None
         self._settings = settings
         self._annotated: dict[str, str] = {}
         self._unbound = False
         self._opening = True
         self._advanced = True  # since the last `admit`
-        self._looked_at = time.monotonic()
+        self._looked_at = self._admitted_at = time.monotonic()
         self._told: SetReport | None = None
         self.configure(settings)
         if resume:
@@ -88,12 +93,20 @@ class LiveSet:
         self._settings = settings
         self._bound = self._parameters.configure(settings)
         self._bind()
+        followed = self._tempo.follow
         self._tempo.configure(settings.get("tempo", {}))
+        if self._tempo.follow != followed:
+            self._choose_beat_source(self._tempo.follow)
         self._controllers.configure(settings)
         self.presets.configure(settings)
         self._parameters.mix(self.presets.dissolves.now())
         if mixer := self._sound():
             mixer.configure(settings)
+
+    def _choose_beat_source(self, follow: str | None) -> None:
+        if self.beat_source:
+            self.beat_source.close()
+        self.beat_source = LinkSession() if follow == "link" else None
 
     def _bind(self) -> None:
         """sheet.toml's bindings come before those of annotations, such as `// = sound:bass`."""
@@ -144,12 +157,26 @@ class LiveSet:
                 admitted.append(CueEvent(event.layer))
         if time.monotonic() - self._looked_at > 1.0:
             self._looked_at = time.monotonic()
-            if self._controllers.osc:
-                self._controllers.osc.open()
+            self._controllers.retry()
             if self._mixer:
                 self._mixer.check_files()
         heard = self._mixer.poll(resting) if self._mixer else []
-        return [*admitted, *self._controllers.poll(), *heard]
+        return [*admitted, *self._controllers.poll(), *heard, *self._share(resting)]
+
+    def _share(self, resting: bool) -> list[BeatEvent]:
+        """Send what the last frame left, and hear what others say of its beat."""
+        tempo, then = self._tempo, self._admitted_at
+        bpm = min(max(self._parameters["_tempo.bpm"], SLOWEST), FASTEST)
+        in_song = tempo.follow == "timeline"
+        pace = 0.0 if resting else bpm * (clock_speeds["timeline"] if in_song else 1.0)
+        self._controllers.send(
+            Pulse(then, tempo.exact, pace, tempo.bar, in_song) if pace > 0 else None
+        )
+        self._admitted_at = time.monotonic()
+        if resting or self._opening or not self.beat_source:
+            return []
+        event = self.beat_source.poll(tempo, bpm, self._admitted_at - then)
+        return [event] if event else []
 
     def handle(self, event: SetEvent) -> TakeReply | None:
         """Apply an event, and give its reply if that has anything to say."""
@@ -166,6 +193,9 @@ class LiveSet:
                 mixer.hear(event)
             case TapEvent(at):
                 self._set_tempo(self._tempo.tap(_engine.clock().time if at is None else at))
+            case BeatEvent(bpm, phase, every):
+                self._set_tempo(bpm)
+                self._tempo.align(bpm, phase, every)
             case TakeEvent(files):
                 return TakeReply(files)
             case PresetEvent(name, seconds):
@@ -284,6 +314,7 @@ class LiveSet:
     def close(self) -> None:
         global _current
         self._controllers.close()
+        self._choose_beat_source(None)
         if self._mixer:
             self._mixer.close()
         self._parameters.close()

@@ -69,6 +69,7 @@ BINDING: dict[str, Rule] = {
     "takeover": flag,
     "component": whole(0, 3),
     "port": string,
+    "feedback": flag,
 }
 _BINDING = table(BINDING, required=("from",))
 
@@ -103,10 +104,12 @@ _PRESET = {
 _TEMPO = {
     "bpm": number(20, 999),
     "bar": whole(1, 64),
-    "follow": one_of("time", "timeline", "midi"),
+    "follow": one_of("time", "timeline", "midi", "link"),
     "offset": _NUMBER,
     "quantize": one_of(*QUANTA),
 }
+_DEVICES = list_of(string, 'a list such as ["nanoKONTROL"]')
+_PORT = whole(1, 65535)
 _SOUND = {
     "file": string,
     "device": string,
@@ -130,8 +133,8 @@ SET: dict[str, Rule] = {
     "edits": _controls({"land": one_of(*LANDINGS), "cue": flag}, "land", "take"),
     "presets": named(_controls(_PRESET, "recall")),
     "sound": table(_SOUND),
-    "midi": table({"ports": list_of(string, 'a list such as ["nanoKONTROL"]')}),
-    "osc": table({"port": whole(1, 65535), "host": string}),
+    "midi": table({"ports": _DEVICES, "to": _DEVICES, "clock": _DEVICES}),
+    "osc": table({"port": _PORT, "host": string, "to": row('["host", port]', string, _PORT)}),
     "outputs": list_of(table(_OUTPUT, required=("monitor",)), "tables headed [[outputs]]"),
 }
 

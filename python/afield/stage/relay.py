@@ -15,7 +15,7 @@ _RELAYED = (
     *(events.TouchEvent, events.ReleaseEvent, events.TransportEvent, events.SettingsEvent),
     *(events.StartEvent, events.StopEvent, events.ResetEvent, events.InputEvent),
     *(events.MidiMessageEvent, events.OscEvent, events.SoundEvent),
-    *(events.TapEvent, events.PresetEvent, events.StepEvent),
+    *(events.TapEvent, events.BeatEvent, events.PresetEvent, events.StepEvent),
 )
 
 
