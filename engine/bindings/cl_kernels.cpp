@@ -116,7 +116,7 @@ shape given to `run` has x first. NVIDIA's `log` leaves out a `#warning`.
       .def_property_readonly("maxLocalSize", &Kernel::maxLocalSize,
                              "The most work-items in one of its groups.")
       .def_property_readonly(
-          "buildId", [](Kernel& it) { return it.entry().binary().key; },
+          "buildId", [](Kernel& it) { return it.entry().build().key(); },
           "A string that changes when it is rebuilt from other text.")
       .def_property_readonly(
           "log",

@@ -6,6 +6,7 @@
 #include "core/declarations.h"
 #include "core/files.h"
 #include "core/host.h"
+#include "core/live_numbers.h"
 #include "core/messages.h"
 #include "core/reload.h"
 #include "core/run.h"
@@ -168,6 +169,14 @@ void bindBuilds(py::module_& module) {
   module.def("anyBuildPending", &builds::anyPending);
   module.def("waitingForBuild", &builds::waiting);
   module.def("secondsWaitedForBuilds", &builds::secondsWaited);
+  module.def("buildCount", &builds::count);
+  py::enum_<LiveNumbers::Mode>(module, "LiveNumbers")
+      .value("off", LiveNumbers::Mode::Off)
+      .value("noting", LiveNumbers::Mode::Noting)
+      .value("on", LiveNumbers::Mode::On);
+  module.def("setLiveNumbers", &LiveNumbers::setMode, "mode"_a);
+  module.def("setLiveNumbersRest", &LiveNumbers::setRest, "seconds"_a);
+  module.def("liveUseCount", &LiveNumbers::useCount);
   module.def("filesChanged", &Reloadable::filesChanged, "paths"_a);
   module.def("rebuildsReady", &Reloadable::ready);
   module.def("anyRebuilding", &Reloadable::anyRebuilding);

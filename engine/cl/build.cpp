@@ -9,6 +9,7 @@
 #include "cl/cache.h"
 #include "cl/compiler.h"
 #include "cl/kernel_traits.h"
+#include "cl/live_arguments.h"
 #include "core/files.h"
 #include "core/hash.h"
 #include "core/tokens.h"
@@ -77,6 +78,7 @@ struct Task {
   std::shared_ptr<const Expanded> source;
   std::string options, key, cacheFolder;
   const std::string* probe;
+  std::shared_ptr<const Expanded> written = source;  ///< before it was given live numbers
 
   Compiled build(const std::string& file) const {
     if (context->device().simulated) return {*context, *source, options, *probe};
@@ -103,7 +105,8 @@ struct Task {
     binary->kernels = std::move(compiled.kernels);
     binary->log = std::move(compiled.log);
     binary->key = key;
-    findKernelTraits(*source, options, binary->kernels);
+    hideLiveArguments(binary->kernels);
+    findKernelTraits(*written, options, binary->kernels);
     platform::reclaimFaults();
     return binary;
   }
@@ -127,10 +130,24 @@ Build::Build(const Recipe& recipe) : source_(expandRecipe(recipe)) {
     drivers += fmt::format("{}\n{}\n{}\n{}\n", device->name, device->version, device->driverVersion,
                            device->platform->version);
   }
-  const std::string key = digest({kProgramFormat, drivers, options, *probe, source_->text()});
-  job_ = builds::start(builds::Lane::Cl,
-                       fmt::format("cl {} {}", static_cast<void*>(context.get()), key),
-                       Task{recipe.context, source_, options, key, cache::folder(), probe});
+  const auto keyOf = [&](const Expanded& source) {
+    return digest({kProgramFormat, drivers, options, *probe, source.text()});
+  };
+  key_ = keyOf(*source_);
+  const Task task{recipe.context, source_, options, key_, cache::folder(), probe};
+  const auto makeLive = [&](const std::vector<std::string>& texts, const LiveList& numbers) {
+    const bool doubles =
+        context.device().fp64 && options.find("-cl-single-precision-constant") == std::string::npos;
+    auto source = std::make_shared<Expanded>();
+    source->insert(0, withLiveArguments(texts[0], numbers, doubles));
+    Task live = task;
+    live.key = keyOf(*source);
+    live.source = std::move(source);
+    return live;
+  };
+  const std::string owner = fmt::format("cl {} ", static_cast<void*>(context.get()));
+  job_ = LiveNumbers::start(
+      {builds::Lane::Cl, owner + key_, task, {source_.get()}, owner + options, makeLive});
 }
 
 std::shared_ptr<const Binary> Build::binary(bool mayDefer) const {

@@ -41,12 +41,15 @@ class Build {
 
   const builds::JobPtr& job() const { return job_; }
   const Expanded& source() const { return *source_; }
+  /// Names the text with all its numbers, where a binary's key leaves out the live ones.
+  const std::string& key() const { return key_; }
   /// Throws BuildError in the user's own file and line, or builds::Pending while builds are
   /// deferred and `mayDefer` is set.
   std::shared_ptr<const Binary> binary(bool mayDefer = true) const;
 
  private:
   std::shared_ptr<const Expanded> source_;
+  std::string key_;
   builds::JobPtr job_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cl/live_arguments.h"
 #include "core/declarations.h"
 
 namespace afield::cl {
@@ -43,22 +44,38 @@ Entry::Entry(ContextPtr context, Build build, const std::string& name, const std
     : context_(std::move(context)),
       build_(std::move(build)),
       binary_(build_.binary()),
+      live_(LiveNumbers::of(build_.job())),
       signature_(&chooseKernel(*binary_, name, build_.source())),
       where_(build_.source().locate(1)) {
-  cl_int status = CL_SUCCESS;
-  handle_ = KernelHandle(clCreateKernel(binary_->program.get(), this->name().c_str(), &status));
-  if (status == CL_INVALID_KERNEL_NAME) {
-    const std::string renamed = "_cl_" + this->name();  // as PoCL calls one named after a built-in
-    handle_ = KernelHandle(clCreateKernel(binary_->program.get(), renamed.c_str(), &status));
-  }
-  check(status, "make a kernel");
-  ownLocalBytes_ = info<cl_ulong>(clGetKernelWorkGroupInfo, get(), context_->device().id,
-                                  CL_KERNEL_LOCAL_MEM_SIZE);
+  makeHandle();
+  if (live_) setLiveArguments(get(), *signature_, live_->numbers());
   for (const Argument& argument : signature_->arguments)
     slots_.emplace_back(argument, this->name(), *context_);
   annotate(group);
   static auto* files = new std::set<std::string>;
   site_ = {files->insert(where_.file).first->c_str(), where_.line};
+}
+
+void Entry::makeHandle() {
+  cl_int status = CL_SUCCESS;
+  handle_ = KernelHandle(clCreateKernel(running_->program.get(), name().c_str(), &status));
+  if (status == CL_INVALID_KERNEL_NAME) {
+    const std::string renamed = "_cl_" + name();  // as PoCL calls one named after a built-in
+    handle_ = KernelHandle(clCreateKernel(running_->program.get(), renamed.c_str(), &status));
+  }
+  check(status, "make a kernel");
+  ownLocalBytes_ = info<cl_ulong>(clGetKernelWorkGroupInfo, get(), context_->device().id,
+                                  CL_KERNEL_LOCAL_MEM_SIZE);
+}
+
+void Entry::leaveLiveBuild() {
+  auto plain = std::static_pointer_cast<const Binary>(live_->plain());
+  if (!plain) return;
+  live_ = nullptr;
+  running_ = std::move(plain);
+  makeHandle();
+  for (Slot& slot : slots_) slot.dirty_ = true;
+  plan = {};
 }
 
 GroupLimits Entry::limitsOn(const Device& device) const {

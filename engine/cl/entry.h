@@ -15,6 +15,10 @@
 #include "core/host.h"
 #include "params/control.h"
 
+namespace afield {
+class LiveNumbers;
+}
+
 namespace afield::cl {
 
 class Tuning;
@@ -110,7 +114,8 @@ class Entry {
   cl_kernel get() const { return handle_.get(); }
   const ContextPtr& context() const { return context_; }
   const Build& build() const { return build_; }
-  const Binary& binary() const { return *binary_; }
+  /// The one that launches run.
+  const Binary& binary() const { return *running_; }
   const Signature& signature() const { return *signature_; }
   const std::string& name() const { return signature_->name; }
   /// Where the kernel is declared.
@@ -124,18 +129,27 @@ class Entry {
   const std::vector<Slot>& slots() const { return slots_; }
   Slot* find(std::string_view name);
   const Slot* firstUnset() const;
+  /// Call it before each launch. With live numbers, it goes over to the plain text's build once
+  /// that is ready.
+  void settle() {
+    if (live_) leaveLiveBuild();
+  }
   /// Readies every argument for a launch on `queue`, and tells the driver those that changed.
   void apply(Queue& queue);
 
   Plan plan;
 
  private:
+  void makeHandle();
+  void leaveLiveBuild();
   void annotate(const std::string& group);
   void checkLocalMemory(const Device& device) const;
 
   ContextPtr context_;
   Build build_;
-  std::shared_ptr<const Binary> binary_;
+  std::shared_ptr<const Binary> binary_;  ///< which holds the signature
+  std::shared_ptr<const Binary> running_ = binary_;
+  std::shared_ptr<LiveNumbers> live_;
   const Signature* signature_;
   Location where_;
   Site site_;

@@ -85,6 +85,7 @@ Event Kernel::launch(const Range& range, const Order& order) {
                     fmt::format("the earlier build of {} goes on until its argument '{}' is set",
                                 name(), waiting_->firstUnset()->argument().name)});
   }
+  entry_->settle();
   return cl::launch(*entry_, range, order);
 }
 

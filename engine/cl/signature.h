@@ -32,6 +32,7 @@ struct Signature {
   std::array<size_t, 3> requiredLocal{};  ///< reqd_work_group_size, or zeros
   bool prints = false;                    ///< it may call printf
   bool seesGroups = true;                 ///< its results may depend on the size of a work-group
+  std::vector<Argument> liveArguments;    ///< they follow `arguments`: see cl/live_arguments.h
 };
 
 /// Finds out what the compiler means by each of some type names.

@@ -23,6 +23,7 @@ class Job {
   std::atomic<bool> done = false;
   std::shared_ptr<void> result;
   std::exception_ptr failure;
+  std::shared_ptr<void> note;
 };
 
 namespace {
@@ -42,6 +43,7 @@ struct State {
   std::vector<JobPtr> running;  // held until the main thread sees them finished
   std::deque<JobPtr> recent;
   std::vector<JobPtr> pending;
+  uint64_t count = 0;
   bool stopping = false;
   bool deferred = false;
   std::atomic<bool> waiting = false;
@@ -106,7 +108,7 @@ void hurry(const JobPtr& job) {
 
 }  // namespace
 
-JobPtr start(Lane lane, const std::string& key, Make make) {
+JobPtr start(Lane lane, const std::string& key, Make make, std::shared_ptr<void> note) {
   const std::lock_guard lock(state().mutex);
   tidy();
   if (JobPtr known = state().byKey[key].lock()) {
@@ -116,12 +118,32 @@ JobPtr start(Lane lane, const std::string& key, Make make) {
   auto job = std::make_shared<Job>();
   job->lane = lane;
   job->make = std::move(make);
+  job->note = std::move(note);
   state().byKey[key] = job;
+  ++state().count;
   Worker& worker = state().workers.at(static_cast<size_t>(lane));
   worker.queue.push_back(job);
   if (!worker.thread.joinable()) worker.thread = std::thread(work, std::ref(worker));
   state().changed.notify_all();
   return job;
+}
+
+JobPtr find(const std::string& key) {
+  const std::lock_guard lock(state().mutex);
+  const auto found = state().byKey.find(key);
+  return found != state().byKey.end() ? found->second.lock() : nullptr;
+}
+
+JobPtr done(std::shared_ptr<void> result, std::shared_ptr<void> note) {
+  auto job = std::make_shared<Job>();
+  job->result = std::move(result);
+  job->note = std::move(note);
+  job->done = true;
+  return job;
+}
+
+const std::shared_ptr<void>& noteOf(const JobPtr& job) {
+  return job->note;
 }
 
 void prefetch(JobPtr job) {
@@ -171,6 +193,10 @@ bool waiting() {
 
 double secondsWaited() {
   return state().secondsWaited;
+}
+
+uint64_t count() {
+  return state().count;
 }
 
 void shutDown() {

@@ -1,6 +1,7 @@
 // Compiles kernels and shaders off the frame loop, and remembers recent results.
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -25,7 +26,13 @@ using JobPtr = std::shared_ptr<Job>;
 /// The job for `key`, queuing `make` if there is none. The key must cover all of make's inputs.
 /// `make` runs on the lane's thread. What it throws is kept, and thrown again to each who asks,
 /// so it should hold no file or line: the same text can stand in different places.
-JobPtr start(Lane lane, const std::string& key, Make make);
+/// A new job keeps `note` for noteOf().
+JobPtr start(Lane lane, const std::string& key, Make make, std::shared_ptr<void> note = nullptr);
+/// The job for `key`, or null.
+JobPtr find(const std::string& key);
+/// A job that has nothing to build, and so waits behind no other.
+JobPtr done(std::shared_ptr<void> result = nullptr, std::shared_ptr<void> note = nullptr);
+const std::shared_ptr<void>& noteOf(const JobPtr& job);
 /// Keeps a job alive until it has finished, for a build that will probably be asked for.
 void prefetch(JobPtr job);
 
@@ -43,6 +50,9 @@ bool anyPending();
 bool waiting();
 /// The total time that the main thread has waited for compilers. Safe on any thread.
 double secondsWaited();
+
+/// How many jobs have been queued.
+uint64_t count();
 
 /// Stops the workers after their present jobs and forgets every result.
 void shutDown();

@@ -127,7 +127,7 @@ void Expanded::add(const Source& source, std::vector<std::string>& open) {
     if (isInclude) include(includedName(rest), where, open);
     if (isOnce && !once) {
       once = true;
-      const std::string guard = "AFIELD_ONCE_" + digest({text});
+      const std::string guard = kOnceGuard + digest({text});
       for (const char* word : {"#ifndef ", "#define "}) push({word + guard, word + guard, where});
     }
     if (inBlock) push({"/*", "", where});

@@ -44,6 +44,8 @@ class Expanded {
   };
 
   static constexpr size_t kMaxBytes = size_t{16} << 20;
+  /// With a digest of a file's text, it names the guard that stands for its `#pragma once`.
+  static constexpr const char* kOnceGuard = "AFIELD_ONCE_";
 
   Expanded() = default;
   /// Throws Error for a missing or oversized source. A missing include becomes an `#error`, so

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "gl/linked.h"
+
 namespace afield::effects {
 
 void Counters::find(const gl::Program& program) {
@@ -9,7 +11,7 @@ void Counters::find(const gl::Program& program) {
   for (const gl::Program::Variable& uniform : program.uniforms()) {
     for (size_t i = 0; i < sides_.size(); ++i) {
       if (uniform.name == names_[i] && uniform.type == GL_UNSIGNED_INT_IMAGE_2D)
-        sides_[i] = {uniform.location, uniform.count};
+        sides_[i] = {uniform.count};
     }
   }
   if (sides_[0].count + sides_[1].count > kImageUnits) {
@@ -31,13 +33,13 @@ void Counters::advance(picture::Size size) {
   for (const picture::TexturePtr& image : sides_[0].images) image->clear();
 }
 
-void Counters::bind() const {
+void Counters::bind(const gl::Program& program) const {
   int unit = 0;
-  for (const Side& side : sides_) {
-    for (int i = 0; i < side.count; ++i, ++unit) {
+  for (size_t which = 0; which < sides_.size(); ++which) {
+    const Side& side = sides_[which];
+    gl::setUnits(program.location(names_[which]), unit, side.count);
+    for (int i = 0; i < side.count; ++i, ++unit)
       glBindImageTexture(unit, side.images[i]->name(), 0, GL_FALSE, 0, GL_READ_WRITE, GL_R32UI);
-      glUniform1i(side.location + i, unit);
-    }
   }
 }
 

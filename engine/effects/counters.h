@@ -20,12 +20,11 @@ class Counters {
   /// Moves on a frame, at this size.
   void advance(picture::Size size);
   /// The program must be in use. Call release() after drawing.
-  void bind() const;
+  void bind(const gl::Program& program) const;
   void release() const;
 
  private:
   struct Side {
-    GLint location = -1;
     int count = 0;
     std::vector<picture::TexturePtr> images;
   };

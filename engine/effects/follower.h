@@ -21,7 +21,7 @@ class Follower : public Reloadable {
     const RunScope scope(maker());
     // A version with nothing to build still waits for its turn to be swapped in.
     const builds::JobPtr job = read_();
-    return job ? job : builds::start(builds::Lane::Gl, "nothing", [] { return nullptr; });
+    return job ? job : builds::done();
   }
   void finishRebuild(const builds::JobPtr& /*job*/) override { adopt_(); }
 

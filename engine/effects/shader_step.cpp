@@ -144,7 +144,7 @@ void ShaderStep::run(Graph& graph) {
                                     if (gl::Reshaped::serves(units_[i].sampler))
                                       units_[i].reshaped.bind(i);
                                   }
-                                  if (counters_) counters_->bind();
+                                  if (counters_) counters_->bind(linked_->program());
                                 });
   });
   if (counters_) counters_->release();

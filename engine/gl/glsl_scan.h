@@ -19,6 +19,9 @@ bool isValueType(std::string_view name);
 /// number of tokens if none does. Any other token has its own index.
 std::vector<size_t> closersOf(const Tokens& tokens);
 
+/// The first line, from 0, at which a declaration may stand.
+size_t pastHeader(const Expanded& source);
+
 class GlslScan {
  public:
   /// `source` must outlive it, unchanged.

@@ -1,7 +1,11 @@
 #include "gl/linked.h"
 
+#include <numeric>
+
 namespace afield::gl {
 namespace {
+
+constexpr int kMostUnits = 256;
 
 uint64_t programUsers = 0;
 
@@ -27,8 +31,14 @@ bool isSamplerCode(GLenum type) {
 
 }  // namespace
 
+void setUnits(GLint location, int first, int count) {
+  std::array<GLint, kMostUnits> units{};
+  std::iota(units.begin(), units.end(), first);
+  glUniform1iv(location, std::min(count, kMostUnits), units.data());
+}
+
 Linked::Linked(std::shared_ptr<Program> program)
-    : program_(std::move(program)), user_(++programUsers) {
+    : program_(std::move(program)), located_(&program_->running()), user_(++programUsers) {
   int units = 0;
   for (const Program::Variable& variable : program_->uniforms()) {
     const UniformType* type = UniformType::withCode(variable.type);
@@ -60,15 +70,17 @@ void Linked::Slot::upload(const Uniform& value) {
 
 void Linked::use() {
   program_->use();
-  if (std::exchange(program_->lastUser, user_) == user_) return;
+  const Program& running = program_->running();
+  if (std::exchange(located_, &running) != &running) {
+    for (Slot& slot : slots_) slot.location = running.location(nameOf(slot.id));
+  }
+  if (std::exchange(running.lastUser, user_) == user_) return;
   for (Slot& slot : slots_) {
     slot.uploaded = 0;
-    for (int i = 0; slot.isSampler() && i < slot.count; ++i)
-      glUniform1i(slot.location + i, slot.unit + i);
+    if (slot.isSampler()) setUnits(slot.location, slot.unit, slot.count);
   }
-  for (const auto& [variable, unit] : otherSamplers_) {
-    for (int i = 0; i < variable->count; ++i) glUniform1i(variable->location + i, unit + i);
-  }
+  for (const auto& [variable, unit] : otherSamplers_)
+    setUnits(running.location(variable->name), unit, variable->count);
 }
 
 }  // namespace afield::gl

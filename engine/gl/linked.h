@@ -6,6 +6,10 @@
 
 namespace afield::gl {
 
+/// Gives a sampler or an image, or each of an array's, the units from `first` on. The program is in
+/// use. A location of -1 is ignored, and so are elements that the program has dropped.
+void setUnits(GLint location, int first, int count);
+
 class Linked {
  public:
   /// An active uniform.
@@ -48,6 +52,7 @@ class Linked {
 
  private:
   std::shared_ptr<Program> program_;
+  const Program* located_;  ///< the running() one that the slots' locations are in
   uint64_t user_;
   std::vector<Slot> slots_;
   std::vector<OtherSampler> otherSamplers_;

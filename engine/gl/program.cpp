@@ -1,11 +1,15 @@
 #include "gl/program.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "core/files.h"
 #include "core/hash.h"
+#include "core/live_numbers.h"
 #include "gl/context.h"
+#include "gl/glsl_scan.h"
 
 namespace afield::gl {
 namespace {
@@ -52,6 +56,20 @@ GLenum stageOfFile(std::string_view file) {
   return file.ends_with(".frag") ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER;
 }
 
+/// One stage's text, with a uniform for each of its live numbers.
+std::string withLiveUniforms(const std::string& text, size_t stage,
+                             const std::vector<LiveNumbers::Number>& numbers) {
+  std::string declarations;
+  for (const LiveNumbers::Number& number : numbers) {
+    const char* type = number.suffix == Literal::Suffix::Double ? "double" : "float";
+    if (number.source == stage) declarations += fmt::format("uniform {} {};", type, number.name);
+  }
+  Expanded source;
+  source.insert(0, text);
+  source.insert(pastHeader(source), declarations);
+  return source.text();
+}
+
 }  // namespace
 
 Program::Program(const Texts& texts, const Locations& locations) : handle_(glCreateProgram()) {
@@ -90,30 +108,70 @@ Program::Program(const Texts& texts, const Locations& locations) : handle_(glCre
   }
 }
 
+Program::Program(std::shared_ptr<const Program> shared, std::shared_ptr<LiveNumbers> live)
+    : running_(std::move(shared)),
+      live_(std::move(live)),
+      uniforms_(running_->uniforms_),
+      attributes_(running_->attributes_),
+      group_(running_->group_) {
+  std::erase_if(uniforms_,
+                [](const Variable& it) { return it.name.starts_with(LiveNumbers::kPrefix); });
+}
+
+void Program::useLive() const {
+  if (auto plain = std::static_pointer_cast<const Program>(live_->plain())) {
+    running_ = std::move(plain);
+    live_ = nullptr;
+  }
+  glUseProgram(name());
+  if (!live_) return;
+  for (const LiveNumbers::Number& number : live_->numbers()) {
+    if (number.suffix == Literal::Suffix::Double) {
+      glUniform1d(location(number.name), number.value);
+    } else {
+      glUniform1f(location(number.name), static_cast<float>(number.value));
+    }
+  }
+}
+
 builds::JobPtr Program::start(const std::vector<Stage>& stages, const Locations& locations,
-                              Warmup warmup) {
+                              const Warmup& warmup) {
   ensureContext();
   Texts texts;
-  std::string key = "glsl";
+  LiveNumbers::Request request{.lane = builds::Lane::Gl, .context = "glsl"};
+  for (const auto& [attribute, at] : locations)
+    request.context += fmt::format(" {}={}", attribute, at);
   for (const Stage& stage : stages) {
     texts.emplace_back(stage.type, stage.source.text());
-    key = digest({key, std::to_string(stage.type), texts.back().second});
+    request.sources.push_back(&stage.source);
+    request.context += fmt::format(" {}", stage.type);
+    request.key = digest({request.key, request.context, texts.back().second});
   }
-  for (const auto& [attribute, at] : locations) key = digest({key, attribute, std::to_string(at)});
-  return builds::start(builds::Lane::Gl, key,
-                       [texts = std::move(texts), locations, warmup = std::move(warmup)] {
-                         useBuildContext();
-                         std::shared_ptr<Program> program(new Program(texts, locations));
-                         if (warmup) warmup(*program);
-                         glFinish();  // before another context uses it
-                         return program;
-                       });
+  const auto makerOf = [&](Texts given) -> builds::Make {
+    return [given = std::move(given), locations, warmup] {
+      useBuildContext();
+      std::shared_ptr<Program> program(new Program(given, locations));
+      if (warmup) warmup(*program);
+      glFinish();  // before another context uses it
+      return program;
+    };
+  };
+  request.make = makerOf(std::move(texts));
+  request.makeLive = [&](const std::vector<std::string>& bare, const auto& numbers) {
+    Texts live;
+    for (size_t i = 0; i < stages.size(); ++i)
+      live.emplace_back(stages[i].type, withLiveUniforms(bare[i], i, numbers));
+    return makerOf(std::move(live));
+  };
+  return LiveNumbers::start(request);
 }
 
 std::shared_ptr<Program> Program::finish(const builds::JobPtr& job,
                                          const std::vector<Stage>& stages, bool wait) {
   try {
-    return std::static_pointer_cast<Program>(wait ? builds::wait(job) : builds::need(job));
+    auto built = std::static_pointer_cast<Program>(wait ? builds::wait(job) : builds::need(job));
+    std::shared_ptr<LiveNumbers> live = LiveNumbers::of(job);
+    return live ? std::shared_ptr<Program>(new Program(std::move(built), std::move(live))) : built;
   } catch (const Refusal& refusal) {
     size_t blamed = refusal.stage;  // or the last before it that the user wrote
     while (blamed > 0 && stages.at(blamed).source.locate(0).file.empty()) --blamed;
@@ -146,9 +204,9 @@ const Program& Program::shipped(std::initializer_list<const char*> files,
 }
 
 GLint Program::location(std::string_view uniform) const {
-  const auto found = std::find_if(uniforms_.begin(), uniforms_.end(),
-                                  [&](const Variable& known) { return known.name == uniform; });
-  return found != uniforms_.end() ? found->location : -1;
+  const std::vector<Variable>& all = running().uniforms_;
+  const auto found = std::ranges::find(all, uniform, &Variable::name);
+  return found != all.end() ? found->location : -1;
 }
 
 void Program::dispatch(int width, int height) const {

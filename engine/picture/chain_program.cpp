@@ -20,6 +20,17 @@ void appendGenerated(Expanded& source, std::string_view text) {
   source.insert(source.lines().size(), text);
 }
 
+void replaceEverywhere(Expanded& source, const std::string& from, const std::string& to) {
+  for (size_t index = 0; index < source.lines().size(); ++index) {
+    size_t at = source.lines()[index].code.find(from);
+    if (at == std::string::npos) continue;
+    std::string text = source.lines()[index].text;
+    for (; at != std::string::npos; at = text.find(from, at + to.size()))
+      text.replace(at, from.size(), to);
+    source.replace(index, std::move(text));
+  }
+}
+
 const std::string& passFile(const char* name) {
   static auto& texts = *new std::map<std::string, std::string>;
   std::string& text = texts[name];
@@ -35,13 +46,13 @@ void ChainText::addWord(const WordPtr& word) {
 }
 
 void ChainText::addExpression(const WordPtr& word) {
-  add("// " + word->function + "\n");
   expressions_.emplace_back(body_.size(), word);
 }
 
 std::string ChainText::key() const {
   std::string key = body_;
   for (const WordPtr& word : words_) key += word->function;
+  for (const auto& [at, word] : expressions_) key += fmt::format("{} {}", at, word->function);
   return key;
 }
 
@@ -60,6 +71,12 @@ Expanded ChainText::expanded() const {
     done = at;
   }
   appendGenerated(source, std::string_view(body_).substr(done));
+  // A prefix follows its word's numbers. With places for prefixes, those can be live.
+  for (size_t place = 0; place < words_.size(); ++place) {
+    const std::string& function = words_[place]->function;
+    replaceEverywhere(source, function.substr(0, function.size() - words_[place]->name.size()),
+                      fmt::format("_afW{}x", place));
+  }
   return source;
 }
 
@@ -85,10 +102,10 @@ uint64_t ChainProgram::buildCount() {
   return chainBuilds;
 }
 
-ChainProgram::ChainProgram(const ChainText& text, gl::Program::Warmup warmup)
+ChainProgram::ChainProgram(const ChainText& text, const gl::Program::Warmup& warmup)
     : stages_{{GL_VERTEX_SHADER, {}}, {GL_FRAGMENT_SHADER, text.expanded()}} {
   appendGenerated(stages_[0].source, passFile("chain.vert"));
-  job_ = gl::Program::start(stages_, {}, std::move(warmup));
+  job_ = gl::Program::start(stages_, {}, warmup);
   ++chainBuilds;
 }
 

@@ -43,7 +43,7 @@ class ChainProgram {
   /// How many builds have been started.
   static uint64_t buildCount();
 
-  ChainProgram(const ChainText& text, gl::Program::Warmup warmup);
+  ChainProgram(const ChainText& text, const gl::Program::Warmup& warmup);
 
   const builds::JobPtr& job() const { return job_; }
   /// Throws BuildError; or, unless it may `wait`, builds::Pending while builds are deferred.

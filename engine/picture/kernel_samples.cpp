@@ -60,8 +60,8 @@ class KernelSamples final : public Samples {
 
   uint64_t build() override {
     const cl::Entry& entry = kernel_.entry();
-    if (builtKey_ == entry.binary().key) return builds_;
-    builtKey_ = entry.binary().key;
+    if (builtKey_ == entry.build().key()) return builds_;
+    builtKey_ = entry.build().key();
     seesLaunch_ = entry.signature().seesGroups ||
                   std::ranges::any_of(entry.build().source().lines(), [](const auto& line) {
                     return line.code.find("get_global_size") != std::string::npos;

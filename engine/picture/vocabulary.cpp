@@ -46,20 +46,26 @@ class RunWords final : public Reloadable {
     follow({paths_.begin(), paths_.end()});
   }
 
-  /// The words are compiled alone first, so that a broken one never reaches a chain.
+  /// The words are compiled alone first, so that a broken one never reaches a chain. Other numbers
+  /// alone need no such trial.
   builds::JobPtr beginRebuild() override {
     next_.clear();
     ChainText text;
+    bool onlyNumbers = true;
     for (const auto& [name, old] : words_) {
-      if (const WordPtr& word = next_[name] = read(name)) text.addWord(word);
+      const WordPtr& word = next_[name] = read(name);
+      if (word) text.addWord(word);
+      onlyNumbers &= word == old || (word && old && word->outline == old->outline);
     }
+    trial_ = nullptr;
+    if (onlyNumbers) return builds::done();
     text.add("vec4 _afChain(vec2 uv) { return vec4(0); }\n");
     trial_ = ChainProgram::of(text);
     return trial_->job();
   }
 
   void finishRebuild(const builds::JobPtr& /*job*/) override {
-    trial_->get(/*wait=*/true);
+    if (trial_) trial_->get(/*wait=*/true);
     words_ = std::move(next_);
   }
 

@@ -9,6 +9,7 @@
 
 #include "core/declarations.h"
 #include "core/hash.h"
+#include "core/literals.h"
 #include "core/tokens.h"
 #include "params/annotation.h"
 
@@ -171,6 +172,7 @@ Word Word::outlineOf(const std::string& path) {
 WordPtr Word::read(const std::string& path) {
   auto word = std::make_shared<Word>(described(path, Expanded(Source::file(path))));
   word->readsTime = mentionsTime(Tokens(word->source));
+  word->outline = digest({Literals(word->source).outline()});
   const std::string prefix = prefixFor(word->source.text());
   word->function = prefix + word->name;
   prefixOwnNames(*word, path, prefix);

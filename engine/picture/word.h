@@ -69,6 +69,7 @@ struct Word {
   /// Its text, in which its own names have a prefix that comes from that text.
   Expanded source;
   std::string function;  ///< its name there
+  std::string outline;   ///< the same for two versions of a file that differ only in their numbers
   bool isExpression = false;
 };
 

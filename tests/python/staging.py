@@ -49,11 +49,11 @@ class Staged:
                 told = getattr(self, kind) | report[kind]
                 setattr(self, kind, {name: it for name, it in told.items() if it})
 
-    def frame(self, *events, frame=None):
+    def frame(self, *events, frame=None, swap=False):
         frame = frame or {"type": "frame", "time": self.count / 10, "step": 0.1, "quality": 1.0}
         self.count += 1
         events, frame = [*map(record_of, events)], record_of(frame)
-        self.stage.advance(events, frame)
+        events = self.stage.advance(events, frame, swap)
         self.stage.draw()
         self.stage.finish_frame()
         self.log.append(on_the_wire((events, frame)))
@@ -67,9 +67,9 @@ class Staged:
         self.frame({"type": kind, "id": 1, **fields})
         return self.told("reply")[-1]
 
-    def save(self, files, wait=True):
+    def save(self, files, wait=True, swap=False):
         """Take a frame with this edit in it, and one for each round of builds that it starts."""
-        self.frame({"type": "edit", "files": files, "assets": []})
+        self.frame({"type": "edit", "files": files, "assets": []}, swap=swap)
         if wait:
             self.finish_builds()
 

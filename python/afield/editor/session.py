@@ -49,7 +49,7 @@ from afield.sheet import Sheet, box_of, is_source
 from afield.sheet.keys import FORMAT
 from afield.supervisor.client import Client
 
-_FOLLOW_INTERVAL = 1 / 30
+_FOLLOW_INTERVAL = 1 / 60
 
 
 class Session:

@@ -200,7 +200,7 @@ class Loop:
         spare = _GLANCING / max(pace.fps, 1.0) if stage.clock.playing else math.inf
         frame.glances = self._queries.glances(spare, edited)
         stage.sampling.refined = False
-        stage.advance(events, frame)
+        events = stage.advance(events, frame, swap=stage.live_set.landing)
         for event in events:
             if isinstance(event, InputEvent) and event.kind in ("keyDown", "keyUp"):
                 (self._keys.add if event.kind == "keyDown" else self._keys.discard)(event.key)

@@ -39,11 +39,14 @@ def take_process(options: StageOptions, seed: int) -> Callable[[], None]:
     """Set up the engine, the folder and the random generators. Returns what gives them back."""
     outer = working_folder.current()
     prepare_engine(options.root, options.mode == "live")
+    if options.mode == "live":
+        _engine.setLiveNumbers(_engine.LiveNumbers.noting)
     _engine.Parameter.resetAll()
     random.seed(seed)
     np.random.seed(seed % 2**32)
 
     def give_back() -> None:
+        _engine.setLiveNumbers(_engine.LiveNumbers.off)
         _engine.clearOverlays()
         _engine.collectMessages(False)
         _engine.setSheetFolder("")

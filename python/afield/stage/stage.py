@@ -138,10 +138,13 @@ class Stage(Wiring):
         """The first error of any box."""
         return self.console.first_fault
 
-    def advance(self, events: Iterable[Event], frame: FrameEvent) -> None:
+    def advance(
+        self, events: Iterable[Event], frame: FrameEvent, swap: bool = False
+    ) -> list[Event]:
         """Apply the events, then the `frame` event. Nothing is drawn.
 
-        What depended on the machine is noted in them, so record them afterwards.
+        With `swap`, an edit that needs no build, as of a live number, shows in this same frame.
+        What depended on the machine is noted in the events that it returns, so record those.
         """
         events = list(events)
         if events:  # the supervisor sends an edit when the folder is replaced
@@ -171,6 +174,10 @@ class Stage(Wiring):
         for event in events:
             if type(event) not in self._setters:
                 self.apply(event, self._actions[type(event)])
+        edited = swap and any(isinstance(event, EditEvent) for event in events)
+        if edited and (built := self.edits.finished_builds()):
+            events.append(built)
+            self.apply(built, self.edits.built)
         self.calls.during(frame.cuts, "steps")
         cued = self._step(frame.held)
         eventful = opening or bool(events) or cued
@@ -186,6 +193,7 @@ class Stage(Wiring):
         if moved or any(isinstance(event, _CHANGING) for event in events):
             self.clock.native.changes += 1
         self._publish(eventful)
+        return events
 
     def draw(self) -> None:
         """Draw the scene into the canvas's target."""
@@ -293,6 +301,8 @@ class Stage(Wiring):
         # The collection after each edit then has only the sheet's own objects to visit.
         gc.freeze()
         self._startup.run_boxes(started)
+        if self.options.mode == "live":
+            _engine.setLiveNumbers(_engine.LiveNumbers.on)
 
     def _only_asks(self, events: list[Event]) -> bool:
         """Whether the sheet is at rest on pause, and the events are all code from the prompt."""

@@ -2,6 +2,7 @@
 
 The cue rests with no sheet open. To wake, it asks the show for its kept state and for a relay of
 its frames, and opens the sheet as the show has it. Then it is given the edits, a batch at a time.
+Only the further changes of a number that it has proved go to the show at once.
 """
 
 import time
@@ -33,6 +34,7 @@ from afield.protocol.reports import (
 )
 from afield.protocol.requests import PreviewQuery, ProbeQuery, RelayQuery, SnapQuery
 from afield.sheet import boxes_in
+from afield.supervisor.drags import Drags, changed_numbers
 from afield.supervisor.report_hub import ReportHub
 from afield.supervisor.stage_keeper import StageKeeper
 from afield.supervisor.stage_link import Asked, OnReply, StageLink
@@ -60,6 +62,7 @@ class Cue:
         self.edits = WaitingEdits(show.opening.only)
         self.enabled = False
         self._show = show
+        self._drags = Drags()
         self._environment = environment
         self._reports = reports
         self._on_faults = on_faults
@@ -89,6 +92,7 @@ class Cue:
         if enabled != self.enabled:
             self.enabled, self._outdated = enabled, True
             if enabled:
+                self._drags = Drags()
                 self._advance()
             else:
                 self.close()
@@ -107,11 +111,16 @@ class Cue:
         return states | {name: BoxState("error", it) for name, it in self.edits.faults.items()}
 
     def edit(self, files: Mapping[str, str | None]) -> None:
+        dragged = self._drags.continues(self._show.texts.newest, files)
+        if dragged := dragged and not any(map(self.edits.refuses, files)):
+            self._show.edit(files)
         stuck = self._phase == "trying" and time.monotonic() > self._since + _STUCK
-        if stuck and not self.edits.batch.keys().isdisjoint(files):
+        # The build for a number that is being dragged will serve its later values too.
+        tried = ((self.edits.batch[path], files[path]) for path in self.edits.batch.keys() & files)
+        if stuck and not all(changed_numbers(*texts) for texts in tried):
             self.close()
             self.edits.give_up()
-        self.edits.offer(files)
+        self.edits.offer(files, shown=dragged)
         self._disabled.clear()
         self._on_faults()
         self._advance()
@@ -261,6 +270,7 @@ class Cue:
                 if name in edited or fault != self._reports.shown(name).error
             }
             if proven := self.edits.end(replace(report, failed=failed)):
+                self._drags.prove(self._show.texts.newest, proven)
                 self._show.edit(proven)
             # Text that failed after it had committed is still running there.
             self._outdated |= bool(failed)
@@ -326,6 +336,7 @@ class Cue:
 
     def _land_untried(self) -> None:
         if files := self.edits.take_all():
+            self._drags = Drags()
             self._show.edit(files)
         self._on_faults()
         self._release()

@@ -25,6 +25,8 @@ class Standby:
 
     def refresh(self) -> None:
         """Call it when text has become good. A standby that has died is replaced only then."""
+        if self._link is not None:  # it would build every second of a drag
+            self._cancel()
         self._due = self._due or asyncio.get_running_loop().call_later(DELAY, self._warm)
 
     def take(self) -> StageLink:

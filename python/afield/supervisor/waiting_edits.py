@@ -27,6 +27,9 @@ class WaitingEdits:
         #: The files that each fault stands for.
         self._causes: dict[str, set[str]] = {}
         self._retried = False
+        #: Those whose latest text the show has already, and those of the batch that are no newer.
+        self._shown: set[str] = set()
+        self._spent: set[str] = set()
 
     @property
     def untried(self) -> bool:
@@ -48,8 +51,17 @@ class WaitingEdits:
     def holds(self, path: str) -> bool:
         return path in self._files
 
-    def offer(self, files: Mapping[str, str | None]) -> None:
+    def refuses(self, path: str) -> bool:
+        return any(path in causes for causes in self._causes.values())
+
+    def offer(self, files: Mapping[str, str | None], shown: bool = False) -> None:
+        """Text that is `shown` already is tried for the cue's own picture, and does not land."""
         self._files |= files
+        if shown:
+            self._shown |= files.keys()
+            self._spent |= files.keys()
+        else:
+            self._shown -= files.keys()
         boxes = set(map(self.box_of, files)) - {""}
         self._barred = {p for p in self._barred - files.keys() if self.box_of(p) not in boxes}
         self._new |= files.keys()
@@ -61,6 +73,7 @@ class WaitingEdits:
         left_out = self._barred | self._raised
         self.batch = {path: text for path, text in self._files.items() if path not in left_out}
         self._new.clear()
+        self._spent = set(self._shown)
         return dict(self.batch)
 
     def end(self, report: TriedReport) -> FileChanges:
@@ -80,7 +93,7 @@ class WaitingEdits:
             return {}
         for path in ran - self._new:
             del self._files[path]
-        return {path: batch[path] for path in report.ran}
+        return {path: batch[path] for path in report.ran if path not in self._spent}
 
     def crashed(self, box: str, fault: Fault) -> tuple[str, Fault]:
         """The batch has brought the cue down, in `box` if that is known. Says whose fault it is."""
