@@ -354,7 +354,7 @@ read as name(uv).
 It gives a `float`, `vec3` or `vec4`, and can use `_time`, `_aspect` and the shader library.
 )doc");
   picture::setNamer([](const std::string& name) {
-    const py::object find = py::module_::import("afield.media.by_name").attr("named");
+    const py::object find = py::module_::import("afield.hosts.by_name").attr("named");
     return pictureFrom(callForEngine(py::cpp_function([&] { return find(name); })),
                        "an annotation");
   });

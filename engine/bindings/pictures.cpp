@@ -269,7 +269,7 @@ PicturePtr pictureFrom(py::handle value, std::string_view what) {
   if (PicturePtr picture = maybePicture(value)) return picture;
   if (py::isinstance<py::str>(value) || py::hasattr(value, "__fspath__")) {
     if (const auto color = hexColor(pathFrom(value))) return picture::ofColor(*color);
-    return maybePicture(py::module_::import("afield.media.by_name").attr("open_picture")(value));
+    return maybePicture(py::module_::import("afield.hosts.by_name").attr("open_picture")(value));
   }
   const std::optional<py::array> numbers = numbersIn(value);
   if (isFromPillow(value))

@@ -46,15 +46,42 @@ py::list pollDisplay(Display& display, double seconds) {
   return events;
 }
 
-using GivenOutput = std::tuple<int, std::array<double, 4>, std::array<std::array<double, 2>, 4>>;
+std::vector<glm::dvec2> pointsFrom(py::handle given) {
+  std::vector<glm::dvec2> points;
+  for (const auto& [x, y] : given.cast<std::vector<std::array<double, 2>>>()) points.emplace_back(x, y);
+  return points;
+}
 
-void setOutputs(Display& display, const std::vector<GivenOutput>& given) {
-  std::vector<Display::Output> outputs;
-  for (const auto& [monitor, part, corners] : given) {
-    show::Pin& pin = outputs.emplace_back(Display::Output{monitor, {part}}).pin;
-    for (size_t i = 0; i < 4; ++i) pin.corners.at(i) = {corners.at(i)[0], corners.at(i)[1]};
+/// From a table of sheet.toml's [[outputs]], which has been checked.
+show::Output outputFrom(const py::dict& table) {
+  show::Output output;
+  const auto read = [&]<class T>(const char* key, T& field) {
+    if (table.contains(key)) field = table[key].cast<T>();
+  };
+  const auto lists = [&](const char* key) { return table.attr("get")(key, py::list()); };
+  read("monitor", output.monitor);
+  read("region", output.pin.part);
+  read("blend", output.blend);
+  read("gamma", output.gamma);
+  read("feather", output.feather);
+  read("test_card", output.testCard);
+  const std::vector<glm::dvec2> corners = pointsFrom(lists("corners"));
+  if (corners.size() == 4) std::ranges::copy(corners, output.pin.corners.begin());
+  for (const py::handle row : lists("grid")) output.warp.rows.push_back(pointsFrom(row));
+  for (const py::handle mask : lists("masks")) output.masks.push_back(pointsFrom(mask));
+  return output;
+}
+
+void setOutputs(Display& display, const std::vector<py::dict>& tables) {
+  std::vector<show::Output> outputs;
+  for (const py::dict& table : tables) {
+    if (table.contains("monitor")) outputs.push_back(outputFrom(table));
   }
   display.setOutputs(std::move(outputs));
+}
+
+std::unique_ptr<gl::Readback> beginReading(const picture::TexturePtr& made) {
+  return made ? std::make_unique<gl::Readback>(*made, false) : nullptr;
 }
 
 picture::TexturePtr drawCode(const std::vector<py::str>& lines, int line, int column, int error,
@@ -78,6 +105,9 @@ picture::TexturePtr drawCode(const std::vector<py::str>& lines, int line, int co
 }  // namespace
 
 void bindDisplay(py::module_& module) {
+  py::classh<window::Monitor>(module, "Monitor")
+      .def_readonly("name", &window::Monitor::name)
+      .def_property_readonly("size", [](const window::Monitor& it) { return std::pair(it.size[0], it.size[1]); });
   py::classh<Display>(module, "Display")
       .def_property_readonly("mode", [](const Display& d) { return Display::nameOf(d.mode()); })
       .def_property_readonly("size", &Display::size)
@@ -90,6 +120,14 @@ void bindDisplay(py::module_& module) {
             d.setMode(Display::modeNamed(mode), monitor, size, position);
           },
           "mode"_a, "monitor"_a, "size"_a, "position"_a = py::none())
+      .def("resumeFullscreen", &Display::resumeFullscreen, "monitor"_a)
+      .def_property_readonly("monitors", [](const Display& d) { return d.monitors(); })
+      .def_property_readonly("monitorChanges", &Display::monitorChanges)
+      .def_property_readonly("arrived", &Display::arrived)
+      .def_property_readonly("lacksMonitor", &Display::lacksMonitor)
+      .def_property_readonly("fillsEveryMonitor", &Display::fillsEveryMonitor)
+      .def_readwrite("waitsToRejoin", &Display::waitsToRejoin)
+      .def("rejoin", &Display::rejoin)
       .def("setOutputs", &setOutputs, "outputs"_a)
       .def("setTitle", &Display::setTitle, "title"_a)
       .def(
@@ -106,11 +144,16 @@ void bindDisplay(py::module_& module) {
           "last"_a, "share"_a)
       .def(
           "beginStill",
-          [](Display& d, show::Canvas& canvas, int monitor, window::Size within) {
-            const picture::TexturePtr still = d.still(monitor, *canvas.result(), within);
-            return still ? std::make_unique<gl::Readback>(*still, false) : nullptr;
+          [](Display& d, show::Canvas& canvas, const window::MonitorKey& monitor, window::Size within) {
+            return beginReading(d.still(monitor, *canvas.result(), within));
           },
           "canvas"_a, "monitor"_a, "within"_a)
+      .def(
+          "beginPreview",
+          [](Display& d, show::Canvas& canvas, size_t output, window::Size size) {
+            return beginReading(d.preview(output, *canvas.result(), size));
+          },
+          "canvas"_a, "output"_a, "size"_a)
       .def("poll", &pollDisplay, "seconds"_a)
       .def(
           "present",
@@ -119,7 +162,11 @@ void bindDisplay(py::module_& module) {
   module.def("display", &Display::get, py::return_value_policy::reference);
   module.def("drawCode", &drawCode);
   module.def("hasDisplay", &window::hasDisplay);
-  module.def("monitors", &window::monitors);
+  module.def("monitors", [] {
+    std::vector<std::string> names;
+    for (window::Monitor& monitor : window::monitors()) names.push_back(std::move(monitor.name));
+    return names;
+  });
   module.def("refreshRate", &window::refreshRate, "monitor"_a);
 
   module.def(

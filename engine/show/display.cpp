@@ -13,6 +13,9 @@ namespace afield::show {
 namespace {
 
 constexpr std::array kModeNames = {"fullscreen", "window", "hidden", "headless"};
+/// No event says that a monitor has moved or changed its size, and asking takes a round trip.
+constexpr std::chrono::milliseconds kMonitorInterval{250};
+constexpr double kLargestSide = 8192;
 
 /// The largest centred rectangle of the picture's shape.
 gl::Rect letterbox(const gl::Texture& picture, window::Size size) {
@@ -56,23 +59,26 @@ void Display::setMode(Mode mode, int monitor, window::Size size,
   monitor_ = monitor;
   windowed_ = size;
   position_ = position;
+  fallsBack_ = true;
+  arrange();
+}
+
+void Display::resumeFullscreen(int monitor) {
+  screen(0);
+  mode_ = Mode::Fullscreen;
+  monitor_ = monitor;
+  fallsBack_ = false;
   arrange();
 }
 
 void Display::setOutputs(std::vector<Output> outputs) {
-  for (const Output& output : outputs) output.pin.check();
-  const bool samePlaces =
-      std::ranges::equal(outputs, outputs_, {}, &Output::monitor, &Output::monitor);
-  outputs_ = std::move(outputs);
-  if (mode_ != Mode::Fullscreen) return;
-  if (!samePlaces) return arrange();
-  for (Screen& shown : screens_) {
-    if (shown.pins.empty()) continue;
-    shown.pins.clear();
-    for (const Output& output : outputs_) {
-      if (output.monitor == shown.monitor) shown.pins.push_back(output.pin);
-    }
-  }
+  for (const Output& output : outputs) output.check();
+  const auto monitorOf = [](const Projector& it) { return it.output().monitor; };
+  const bool samePlaces = std::ranges::equal(outputs, projectors_, {}, &Output::monitor, monitorOf);
+  if (std::ranges::none_of(outputs, &Output::testCard)) testCard_.reset();
+  projectors_.resize(outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) projectors_[i].setOutput(std::move(outputs[i]));
+  if (mode_ == Mode::Fullscreen && !samePlaces) arrange();
 }
 
 void Display::setTitle(const std::string& title) {
@@ -99,58 +105,130 @@ Display::Screen& Display::screen(size_t index) {
   return screens_.emplace_back(std::move(made));
 }
 
-void Display::arrange() {
-  std::map<int, std::vector<Pin>> wanted;
-  if (mode_ == Mode::Fullscreen) {
-    for (const Output& output : outputs_) {
-      try {
-        window::checkMonitor(output.monitor);
-        wanted[output.monitor].push_back(output.pin);
-      } catch (const Error& error) {
-        messages::warn("an output is left out, since " + error.message());
-      }
+Display::Wanted Display::wantedMonitors() {
+  Wanted wanted;
+  const std::set<window::MonitorKey> warned = std::exchange(lacking_, {});
+  const auto find = [&](const window::MonitorKey& key) -> std::vector<size_t>* {
+    try {
+      const int number = window::checkMonitor(key);
+      if (!arrived_.contains(number)) return &wanted[number];
+    } catch (const Error& error) {
+      if (!warned.contains(key) && !lacking_.contains(key))
+        messages::warn("an output is left out until it is plugged in, since " + error.message());
     }
-    if (wanted.empty()) wanted[monitor_] = {};
+    lacking_.insert(key);
+    return nullptr;
+  };
+  for (size_t i = 0; i < projectors_.size(); ++i) {
+    if (auto* outputs = find(projectors_[i].output().monitor)) outputs->push_back(i);
   }
-  if (!wanted.empty()) return fill(std::move(wanted));
+  if (projectors_.empty() || (wanted.empty() && fallsBack_)) find(monitor_);
+  return wanted;
+}
+
+void Display::arrange() {
+  if (mode_ == Mode::Fullscreen) return fill(wantedMonitors());
+  lacking_.clear();
   if (screens_.empty()) return;
   screens_.resize(1);
-  screens_[0].pins.clear();
+  screens_[0].outputs.clear();
+  screens_[0].monitor = -1;
   mode_ == Mode::Window ? screens_[0].window->showWindowed(windowed_, position_)
                         : screens_[0].window->hide();
 }
 
-/// A window stays on its monitor if it can, and one that is not needed closes last.
-void Display::fill(std::map<int, std::vector<Pin>> wanted) {
+/// A window stays on its monitor if it can, and one that is not needed goes last. While a monitor
+/// is lacking they are only hidden, since making one again would hold up a frame.
+void Display::fill(Wanted wanted) {
   const auto place = [&](Screen& shown, int monitor) {
     shown.monitor = monitor;
-    shown.pins = std::move(wanted.extract(monitor).mapped());
+    shown.outputs = std::move(wanted.extract(monitor).mapped());
     shown.window->showFullscreen(monitor);
   };
-  Screen& first = screen(0);
-  place(first, wanted.contains(first.monitor) ? first.monitor : wanted.begin()->first);
-  for (size_t i = 1; i < screens_.size(); ++i) {
-    Screen& shown = screens_[i];
+  for (Screen& shown : screens_) {
     if (wanted.contains(shown.monitor)) {
       place(shown, shown.monitor);
     } else {
       shown.monitor = -1;
+      shown.outputs.clear();
     }
   }
-  while (!wanted.empty()) place(screen(screens_.size()), wanted.begin()->first);
-  std::erase_if(screens_, [](const Screen& shown) { return shown.monitor < 0; });
+  for (size_t i = 0; !wanted.empty(); ++i) {
+    if (screen(i).monitor < 0) place(screens_[i], wanted.begin()->first);
+  }
+  for (Screen& shown : screens_) {
+    if (shown.monitor < 0) shown.window->hide();
+  }
+  if (lacksMonitor()) return;
+  const auto spare = [](const Screen& shown) { return shown.monitor < 0; };
+  screens_.erase(std::remove_if(screens_.begin() + 1, screens_.end(), spare), screens_.end());
+}
+
+void Display::watchMonitors() {
+  // GLFW takes a window off a monitor that goes, and it may be back before anyone has looked.
+  const auto ousted = [](const Screen& it) { return it.monitor >= 0 && !it.window->fullscreen(); };
+  const bool anyOusted = std::ranges::any_of(screens_, ousted);
+  const auto now = std::chrono::steady_clock::now();
+  if (!anyOusted && now < nextLook_) return;
+  nextLook_ = now + kMonitorInterval;
+  std::vector<window::Monitor> found = window::monitors();
+  if (!anyOusted && found == monitors_) return;
+  const std::vector<window::Monitor> before = std::exchange(monitors_, std::move(found));
+  const bool noting = monitorChanges_++ > 0 && waitsToRejoin;
+  for (size_t i = 0; i < monitors_.size() && noting; ++i) {
+    const std::string& name = monitors_[i].name;
+    if (!name.empty() && (i >= before.size() || before[i].name != name))
+      arrived_.insert(static_cast<int>(i));
+  }
+  if (mode_ != Mode::Fullscreen) return;
+  // The show must not take the performer's own screen because a cable has come out.
+  fallsBack_ = fallsBack_ && !anyOusted;
+  for (Screen& shown : screens_) {
+    if (!ousted(shown)) continue;
+    shown.window->hide();
+    if (waitsToRejoin && window::findMonitor(shown.monitor)) arrived_.insert(shown.monitor);
+  }
+  arrange();
+}
+
+void Display::rejoin() {
+  arrived_.clear();
+  if (mode_ != Mode::Fullscreen) return;
+  arrange();
+  for (Screen& shown : screens_) {
+    if (shown.monitor >= 0) shown.window->raise();
+  }
+}
+
+bool Display::fillsEveryMonitor() const {
+  const auto filled = [](const Screen& shown) { return shown.monitor >= 0; };
+  const auto plugged = [](const window::Monitor& monitor) { return !monitor.name.empty(); };
+  return std::ranges::count_if(screens_, filled) >= std::ranges::count_if(monitors_, plugged);
+}
+
+const Display::Screen* Display::leading() const {
+  if (mode_ == Mode::Window) return screens_.data();
+  const auto first = std::ranges::find_if(screens_, [](const auto& it) { return it.monitor >= 0; });
+  return first == screens_.end() ? nullptr : &*first;
+}
+
+int Display::monitor() const {
+  const Screen* first = leading();
+  return first != nullptr && first->monitor >= 0 ? first->monitor : monitor_;
 }
 
 std::optional<window::Size> Display::size() const {
-  if (mode_ != Mode::Window && mode_ != Mode::Fullscreen) return {};
-  if (screens_[0].pins.empty()) return screens_[0].window->size();
-  // As many pixels as the most exacting output can show.
-  window::Size most{1, 1};
+  const Screen* first = leading();
+  if (first == nullptr) return {};
+  if (first->outputs.empty()) return first->window->size();
+  // As many pixels as the most exacting output can show, and none fewer because one is unplugged.
+  window::Size most = lacksMonitor() && !fallsBack_ ? reported_ : window::Size{1, 1};
   for (const Screen& shown : screens_) {
-    for (const Pin& pin : shown.pins) {
+    for (const size_t output : shown.outputs) {
+      const Pin& pin = projectors_[output].output().pin;
       for (const size_t axis : {0, 1}) {
         const double needed = std::round(shown.window->size()[axis] / std::abs(pin.part[2 + axis]));
-        most[axis] = std::max(most[axis], static_cast<int>(std::min(needed, 8192.0)));
+        most[axis] = std::max(most[axis], static_cast<int>(std::min(needed, kLargestSide)));
       }
     }
   }
@@ -163,14 +241,16 @@ bool Display::visible() const {
 
 Display::Events Display::poll(double seconds) {
   Events events;
-  if (screens_.empty()) return events;
+  if (screens_.empty() && (mode_ == Mode::Headless || gl::mainWindow() == nullptr)) return events;
   window::Window::pollAll(seconds);
+  watchMonitors();
   for (Screen& shown : screens_) {
     events.closed |= shown.window->takeClose();
     events.damaged |= shown.window->takeDamage();
     for (window::Input& input : shown.window->takeInput()) {
-      const Pin& pin = shown.pins.empty() ? shown.fitted : shown.pins[0];
-      const glm::dvec2 at = pin.toPicture({input.x, input.y});
+      const glm::dvec2 at = shown.outputs.empty()
+                                ? shown.fitted.toPicture({input.x, input.y})
+                                : projectors_[shown.outputs[0]].output().toPicture({input.x, input.y});
       input.x = at.x;
       input.y = at.y;
       events.input.push_back(std::move(input));
@@ -203,27 +283,49 @@ gl::Texture& Display::faded(gl::Texture& picture) {
   return *faded_;
 }
 
-picture::TexturePtr Display::still(int monitor, gl::Texture& picture, window::Size within) {
-  const auto shown = std::ranges::find(screens_, monitor, &Screen::monitor);
-  if (mode_ != Mode::Fullscreen || shown == screens_.end()) return nullptr;
+picture::TexturePtr Display::still(const window::MonitorKey& monitor, gl::Texture& picture, window::Size within) {
+  const std::optional<int> number = window::findMonitor(monitor);
+  const auto shown = std::ranges::find_if(screens_, [&](auto& it) { return it.monitor == number; });
+  if (shown == screens_.end()) return nullptr;
   const window::Size size = shown->window->size();
   if (size[0] < 1 || size[1] < 1) return nullptr;
   const double scale = std::min({1.0, 1.0 * within[0] / size[0], 1.0 * within[1] / size[1]});
   const auto scaled = [&](int side) { return std::max(1, static_cast<int>(side * scale)); };
-  picture::TexturePtr small =
+  picture::TexturePtr made =
       picture::takeTexture({scaled(size[0]), scaled(size[1])}, gl::Format::named("rgba8"));
   shown->fitted = pinOn(letterbox(picture, size), size);
-  compose(*shown, *small, faded(picture), nullptr);
-  return small;
+  compose(*shown, *made, faded(picture), nullptr);
+  return made;
+}
+
+picture::TexturePtr Display::preview(size_t output, gl::Texture& picture, window::Size size) {
+  if (output >= projectors_.size()) return nullptr;
+  picture::TexturePtr made = picture::takeTexture({size[0], size[1]}, gl::Format::named("rgba8"));
+  compose({.outputs = {output}}, *made, picture, nullptr);
+  return made;
+}
+
+/// In the picture's shape, and as sharp as the screens can show it.
+gl::Texture& Display::testCard(const gl::Texture& picture) {
+  const double longest = std::max(picture.width(), picture.height());
+  const double wanted = std::max(reported_[1], 720) / static_cast<double>(picture.height());
+  const double scale = std::min(wanted, kLargestSide / longest);
+  const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
+  const gl::Rect all{0, 0, scaled(picture.width()), scaled(picture.height())};
+  if (!testCard_ || testCard_->whole() != all) {
+    testCard_ = std::make_unique<gl::Texture>(all.width, all.height, gl::Format::named("rgba8"));
+    drawTestCard(*testCard_);
+  }
+  return *testCard_;
 }
 
 void Display::compose(const Screen& screen, gl::Texture& target, gl::Texture& picture,
                       gl::Texture* overlay) {
-  picture::Pass pass(target);
-  if (screen.pins.empty()) drawPinned(pass, picture, screen.fitted, gl::Blend::None);
-  for (const Pin& pin : screen.pins) {
-    // Each is black outside its corners, so they can be added.
-    drawPinned(pass, picture, pin, &pin == screen.pins.data() ? gl::Blend::None : gl::Blend::Add);
+  picture::Pass pass(target, picture::View::of(target), picture::Color{0, 0, 0, 1});
+  if (screen.outputs.empty()) drawPinned(pass, picture, screen.fitted, gl::Blend::None);
+  for (const size_t output : screen.outputs) {
+    Projector& projector = projectors_[output];
+    projector.draw(pass, projector.output().testCard ? testCard(picture) : picture);
   }
   if (overlay == nullptr) return;
   const int top = target.height();
@@ -233,7 +335,8 @@ void Display::compose(const Screen& screen, gl::Texture& target, gl::Texture& pi
 
 void Display::present(gl::Texture& drawn, bool waitForRefresh) {
   gl::Texture& picture = faded(drawn);
-  // The context's own window is last, and alone waits for the display.
+  // The leading window is last, and alone waits for the display.
+  const Screen* first = leading();
   for (size_t i = screens_.size(); i-- > 0;) {
     Screen& shown = screens_[i];
     const window::Size size = shown.window->size();
@@ -244,15 +347,15 @@ void Display::present(gl::Texture& drawn, bool waitForRefresh) {
     picture.use(Access::Read);
 
     gl::Texture* ready = &picture;
-    const bool overlaid = overlay_ && i == 0;
-    if (!shown.pins.empty() || picture.whole() != all || overlaid) {
+    const bool overlaid = overlay_ && &shown == first;
+    if (!shown.outputs.empty() || picture.whole() != all || overlaid) {
       if (!shown.staged)
         shown.staged = std::make_unique<gl::Texture>(1, 1, gl::Format::named("rgba8"));
       ready = shown.staged.get();
       ready->resize(size[0], size[1]);
       compose(shown, *ready, picture, overlaid ? overlay_.get() : nullptr);
     }
-    copyToWindow(*shown.window, *ready, waitForRefresh && i == 0);
+    copyToWindow(*shown.window, *ready, waitForRefresh && &shown == first);
   }
 }
 

@@ -38,15 +38,19 @@ glm::dvec2 Pin::toPicture(glm::dvec2 point) const {
   return {part[0] + square.x * scale * part[2], part[1] + square.y * scale * part[3]};
 }
 
+void placePin(const Pin& pin, gl::Rect all) {
+  const glm::dmat3 toUnit(1.0 / all.width, 0, 0, 0, 1.0 / all.height, 0, 0, 0, 1);
+  glUniformMatrix3fv(0, 1, GL_FALSE,
+                     glm::value_ptr(glm::mat3(glm::inverse(pin.fromSquare()) * toUnit)));
+  glUniform4fv(1, 1, glm::value_ptr(glm::vec4(glm::make_vec4(pin.part.data()))));
+}
+
 void drawPinned(picture::Pass& pass, gl::Texture& picture, const Pin& pin, gl::Blend blend) {
   const gl::Program& program = gl::Program::shipped({"pass/cover.vert", "pass/present.frag"});
   const gl::Rect all = pass.target().whole();
-  const glm::dmat3 toUnit(1.0 / all.width, 0, 0, 0, 1.0 / all.height, 0, 0, 0, 1);
   pass.cover(all, blend, std::array{picture::Sampled{&picture}}, [&] {
     program.use();
-    glUniformMatrix3fv(0, 1, GL_FALSE,
-                       glm::value_ptr(glm::mat3(glm::inverse(pin.fromSquare()) * toUnit)));
-    glUniform4fv(1, 1, glm::value_ptr(glm::vec4(glm::make_vec4(pin.part.data()))));
+    placePin(pin, all);
   });
 }
 

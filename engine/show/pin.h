@@ -24,6 +24,8 @@ struct Pin {
   glm::dvec2 toPicture(glm::dvec2 point) const;
 };
 
+/// Sets the uniforms of pass/present.glsl in the program in use, for a target of this size.
+void placePin(const Pin& pin, gl::Rect all);
 /// Covers a pass's target: black outside the corners, and opaque.
 void drawPinned(picture::Pass& pass, gl::Texture& picture, const Pin& pin, gl::Blend blend);
 

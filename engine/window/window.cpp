@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <utility>
 
 #include "core/error.h"
@@ -25,46 +24,16 @@ std::string lastGlfwError() {
   return text != nullptr ? text : "no reason was given";
 }
 
-void needDisplay() {
-  if (hasDisplay()) return;
-  throw Error(
-      fmt::format("cannot open a window ({}): set DISPLAY, or run headless", lastGlfwError()));
-}
-
-std::span<GLFWmonitor*> glfwMonitors() {
-  int count = 0;
-  GLFWmonitor** first = glfwGetMonitors(&count);
-  return {first, static_cast<size_t>(count)};
-}
-
 }  // namespace
 
 bool hasDisplay() {
   return startGlfw();
 }
 
-std::vector<std::string> monitors() {
-  std::vector<std::string> names;
-  if (!hasDisplay()) return names;
-  for (GLFWmonitor* monitor : glfwMonitors()) names.emplace_back(glfwGetMonitorName(monitor));
-  return names;
-}
-
-int refreshRate(int monitor) {
-  if (monitor < 0 || monitor >= std::ssize(monitors())) return 0;
-  return glfwGetVideoMode(glfwMonitors()[monitor])->refreshRate;
-}
-
-void checkMonitor(int monitor) {
-  needDisplay();
-  const auto all = glfwMonitors();
-  if (monitor < 0 || static_cast<size_t>(monitor) >= all.size()) {
-    std::string known;
-    for (size_t i = 0; i < all.size(); ++i) {
-      known += fmt::format("{}{} ({})", i > 0 ? ", " : "", i, glfwGetMonitorName(all[i]));
-    }
-    throw ArgumentError(fmt::format("there is no monitor {}: the monitors are {}", monitor, known));
-  }
+void needDisplay() {
+  if (hasDisplay()) return;
+  throw Error(
+      fmt::format("cannot open a window ({}): set DISPLAY, or run headless", lastGlfwError()));
 }
 
 Window::Window(const Window* sharing) {
@@ -126,17 +95,20 @@ void Window::showWindowed(Size size, std::optional<Size> position) {
 }
 
 void Window::showFullscreen(int monitor) {
-  checkMonitor(monitor);
-  const auto all = glfwMonitors();
+  GLFWmonitor* handle = monitorHandle(checkMonitor(monitor));
   // The monitor's own mode, so that nothing is switched.
-  const GLFWvidmode* mode = glfwGetVideoMode(all[monitor]);
-  if (glfwGetWindowMonitor(handle_) == all[monitor]) return;
+  const GLFWvidmode* mode = glfwGetVideoMode(handle);
+  if (mode == nullptr) return;  // it has just gone
+  const Monitor before = std::exchange(filled_, monitors().at(monitor));
+  if (glfwGetWindowMonitor(handle_) == handle) {
+    if (filled_ != before)
+      glfwSetWindowMonitor(handle_, handle, 0, 0, mode->width, mode->height, mode->refreshRate);
+    return;
+  }
   // Some window managers fill whichever monitor a window is on, so it is first shown on this one:
   // at its full size and with no title bar, which an audience would see.
   hide();
-  int x = 0;
-  int y = 0;
-  glfwGetMonitorPos(all[monitor], &x, &y);
+  const auto [x, y] = filled_.position;
   glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_FALSE);
   glfwSetWindowSize(handle_, mode->width, mode->height);
   glfwSetWindowPos(handle_, x, y);
@@ -145,8 +117,12 @@ void Window::showFullscreen(int monitor) {
   glfwShowWindow(handle_);
   glfwSetWindowPos(handle_, x, y);
   raiseWindow(handle_);
-  glfwSetWindowMonitor(handle_, all[monitor], 0, 0, mode->width, mode->height, mode->refreshRate);
+  glfwSetWindowMonitor(handle_, handle, 0, 0, mode->width, mode->height, mode->refreshRate);
   glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_TRUE);  // applies once it is a window again
+}
+
+void Window::raise() {
+  raiseWindow(handle_);
 }
 
 void Window::hide() {
@@ -178,6 +154,10 @@ Size Window::size() const {
 bool Window::visible() const {
   return glfwGetWindowAttrib(handle_, GLFW_VISIBLE) == GLFW_TRUE &&
          glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) == GLFW_FALSE;
+}
+
+bool Window::fullscreen() const {
+  return glfwGetWindowMonitor(handle_) != nullptr;
 }
 
 bool Window::takeClose() {

@@ -1,30 +1,22 @@
 // A GLFW window with its context. Main thread only, but for makeCurrent() and release().
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "window/context.h"
 #include "window/input.h"
+#include "window/monitors.h"
 
 struct GLFWwindow;
 
 namespace afield::window {
 
-using Size = std::array<int, 2>;
-
 /// Whether windows can be opened.
 bool hasDisplay();
-/// The monitors' names. The first is the primary one.
-std::vector<std::string> monitors();
-
-/// In hertz, or 0 if there is no such monitor or it does not say.
-int refreshRate(int monitor);
-/// Throws Error if there is no display, or ArgumentError, with those that exist, if no such
-/// monitor.
-void checkMonitor(int monitor);
+/// Throws Error if they cannot.
+void needDisplay();
 
 class Window final : public Context {
  public:
@@ -42,8 +34,10 @@ class Window final : public Context {
   static void pollAll(double seconds = 0);
 
   void showWindowed(Size size, std::optional<Size> position = {});
-  /// Throws ArgumentError, with the monitors that exist, if this one does not.
+  /// Throws ArgumentError, with the monitors that exist, if this one does not. Call it again when
+  /// the monitor has moved or changed its size.
   void showFullscreen(int monitor);
+  void raise();
   void hide();
   void setTitle(const std::string& title);
   /// The window's context must be current.
@@ -53,6 +47,8 @@ class Window final : public Context {
   Size size() const;
   /// Shown, and not minimised.
   bool visible() const;
+  /// It ceases to be when its monitor is unplugged.
+  bool fullscreen() const;
   /// Whether the user asked to close it since the last call.
   bool takeClose();
   /// Whether it was uncovered or resized since the last call, and so needs presenting again.
@@ -68,6 +64,7 @@ class Window final : public Context {
 
   GLFWwindow* handle_;
   std::optional<bool> waitsForRefresh_;
+  Monitor filled_;  ///< as it was when the window last went there
   bool damaged_ = false;
   std::vector<Input> input_;
   Input last_;  ///< the pointer and the modifiers as they stand

@@ -1,25 +1,8 @@
 #version 450
-// A part of the picture on any four corners of a window, or scaled down for a preview.
-layout(binding = 0) uniform sampler2D picture;
-layout(location = 0) uniform mat3 toSquare;   // from the target's pixels to 0..1 within the corners
-layout(location = 1) uniform vec4 part;       // x, y, width and height, from 0 to 1
+// The picture fitted to a window, or scaled down for a preview.
+#include "present.glsl"
 out vec4 color;
 
-vec2 square(vec2 pixel) {
-    vec3 p = toSquare * vec3(pixel, 1);
-    return p.z > 0.0 ? p.xy / p.z : vec2(-1e6);
-}
-
 void main() {
-    color = vec4(0, 0, 0, 1);
-    vec2 centre = square(gl_FragCoord.xy);
-    vec2 reach = fwidth(centre);
-    vec2 inside = clamp(min(centre, 1.0 - centre) / reach + 0.5, 0.0, 1.0);
-    // The taps close in on the centre as the picture nears its own size, which then stays sharp.
-    vec2 spread = 0.25 * reach * clamp(reach * part.zw * textureSize(picture, 0) - 1.0, 0.0, 1.0);
-    for (int i = 0; i < 4; ++i) {
-        vec2 at = centre + spread * vec2(2 * (i & 1) - 1, (i & 2) - 1);
-        color.rgb += textureLod(picture, part.xy + at * part.zw, 0.0).rgb;
-    }
-    color.rgb *= 0.25 * inside.x * inside.y;
+    color = vec4(presented(square(gl_FragCoord.xy)), 1);
 }

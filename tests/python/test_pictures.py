@@ -7,7 +7,7 @@ from PIL import Image
 
 import afield
 from afield.hosts.pictures import still
-from afield.media.by_name import open_picture
+from afield.hosts.by_name import open_picture
 from afield.media.images import read_image
 from media import number_of, numbered, tone, write_film
 from set_rig import Rig

@@ -75,7 +75,9 @@ def test_outputs_pin_parts_of_the_picture(desktop):
     ask = desktop.open("canvas = getFullscreenCanvas()")
     left = [(0, 0), (0.5, 0), (0.5, 1), (0, 1)]
     right = [(0.5, 0), (1, 0), (0.875, 1), (0.625, 1)]
-    ask(f"canvas._setOutputs([(0, (0.5, 0, 0.5, 1), {left}), (0, (0, 0, 0.5, 1), {right})])")
+    pins = ((0.5, left), (0, right))
+    outputs = [{"monitor": 0, "region": (x, 0, 0.5, 1), "corners": it} for x, it in pins]
+    ask(f"canvas._setOutputs({outputs})")
     eventually(lambda: desktop.grab()[2, 660].max() == 0)
     got = desktop.grab()
     # A perspective puts the centre where the diagonals cross.
@@ -86,8 +88,7 @@ def test_one_picture_spans_two_monitors_or_fills_the_chosen_one(two_monitors):
     two_monitors.manage()
     ask = two_monitors.open("canvas = getFullscreenCanvas(monitor=1)")
     eventually(lambda: abs(two_monitors.grab()[:, 640:] - gradient(640, 480)).max() <= 1)
-    whole = [(0, 0), (1, 0), (1, 1), (0, 1)]
-    ask(f"canvas._setOutputs([(n, (n / 2, 0, 0.5, 1), {whole}) for n in (0, 1)])")
+    ask("canvas._setOutputs([dict(monitor=n, region=(n / 2, 0, 0.5, 1)) for n in (0, 1)])")
     eventually(lambda: shows(two_monitors, gradient(1280, 480)))
     assert ask("[canvas.width, canvas.height]") == [1280, 480]
     ask("canvas._setOutputs([])")

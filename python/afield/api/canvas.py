@@ -54,7 +54,8 @@ class Canvas(WarnsOfTypos, _engine.Canvas):
         self._buttons: list[int] = []
         #: Whether it is the display's, as one from getOffscreenCanvas() is not.
         self._opened = False
-        self._keeps_size = False
+        #: What it has in fullscreen, if not the monitor's size.
+        self._fullscreen_size: tuple[int, int] | None = None
         self._windowed_size = (width, height)
         self._drawing = False
         #: Until then a window is left as it came, which after a restart is the last picture.
@@ -181,12 +182,13 @@ class Canvas(WarnsOfTypos, _engine.Canvas):
             if event["type"] == "damage":
                 if self._presented:
                     self._present(vsync=False)
-            elif event["type"] != "size" or self._takes_size(event["width"], event["height"]):
+            elif event["type"] == "size":
+                given = self._fullscreen_size if self._mode == "fullscreen" else None
+                if (size := given or (event["width"], event["height"])) != self._size:
+                    events.append(SizeEvent(*size))
+            else:
                 events.append(codec.one_of(event, WindowEvent, "event"))
         return events
-
-    def _takes_size(self, *size: int) -> bool:
-        return size != self._size and not (self._keeps_size and self._mode == "fullscreen")
 
     def _event(self, **fields: Any) -> CanvasEvent:
         (width, height), (x, y) = self._size, self._pointer or (0.0, 0.0)
@@ -240,7 +242,8 @@ class Canvas(WarnsOfTypos, _engine.Canvas):
 
     def _present(self, vsync: bool = True) -> None:
         if self._awaited_monitor is not None:
-            self._setMode("fullscreen", self._awaited_monitor)
+            monitor, self._awaited_monitor = self._awaited_monitor, None
+            _engine.display().resumeFullscreen(monitor)
         self._presented = True
         _engine.display().present(self, vsync)
 
@@ -259,7 +262,6 @@ def _open(mode: str, size: Sequence[int] | None, monitor: int = 0, position: Any
     if _current is None:
         shown = None if size else _engine.display().size
         _current = Canvas(*(shown or wanted))
-        _current._keeps_size = mode == "fullscreen" and bool(size)
     _current._windowed_size, _current._opened = wanted, True
     return _current
 
@@ -274,10 +276,10 @@ def configure(
     """
     global _current, _staged
     _current, _staged = None, True
-    if mode != "fullscreen" or was is None or monitor >= len(_engine.monitors()):
+    if mode != "fullscreen" or was is None:
         return _open(mode, size, monitor)
     canvas = _open("hidden", was)
-    canvas._keeps_size, canvas._awaited_monitor = bool(size), monitor
+    canvas._awaited_monitor = monitor
     canvas._windowed_size = size_of(size) if size else DEFAULT_SIZE
     return canvas
 

@@ -27,6 +27,7 @@ from afield.protocol.reports import (
     Draft,
     FatalReport,
     LearnedReport,
+    MonitorsReport,
     OutputReport,
     ParametersReport,
     SetReport,
@@ -196,6 +197,8 @@ class Session:
                 show.set_clock(message)
             case WindowReport(mode):
                 show.canvas = mode
+            case MonitorsReport(monitors):
+                show.monitors = monitors
             case SetReport():
                 show.set = message
             case LearnedReport():

@@ -8,7 +8,7 @@ from typing import Any
 
 from afield.editor.text import TEXTS
 from afield.protocol.faults import Fault
-from afield.protocol.reports import BoxState, ClockReport, ParameterState, SetReport
+from afield.protocol.reports import BoxState, ClockReport, Monitor, ParameterState, SetReport
 from afield.protocol.requests import SettingChange
 from afield.sheet import boxes_in, duration, place_boxes
 
@@ -43,7 +43,7 @@ class ShowState:
         self.restarts = 0
         self.seed = 0  # the one in use
         self.canvas = ""  # the canvas's mode, once it is known
-        self.monitors: list[str] = []
+        self.monitors: list[Monitor] = []  # by number
         self.record: str | None = None  # the log that is being written
 
     @property

@@ -114,7 +114,6 @@ class Workspace:
         busy = session.pump()
         self.importer.pump()
         if "stage" in session.news and session.show.stage == "running":
-            session.post(WindowQuery(), self._canvas_moved)
             self._performed = PerformQuery()
         if "connected" in session.news and not self.started and self._asked != StartOptions():
             self._asked = StartOptions()
@@ -150,8 +149,7 @@ class Workspace:
 
     def _canvas_moved(self, reply: WindowReply) -> None:
         self.session.news.add("reply")
-        if not self.session.refused(reply):
-            self.session.show.monitors = reply.monitors
+        self.session.refused(reply)
 
     def toggle_perform(self) -> None:
         """The code floats over the canvas's own window, so a hidden one is brought out."""

@@ -169,6 +169,25 @@ class ClosedReport(Message):
     pass
 
 
+class ToggledReport(Message):
+    """The user has pressed F11 in the canvas's window, or with `only_back` Escape."""
+
+    only_back: bool = False
+
+
+class Monitor(Struct):
+    #: Empty while it is unplugged.
+    name: str
+    size: tuple[int, int]
+
+
+class MonitorsReport(Message):
+    #: By number.
+    monitors: list[Monitor] = field(default_factory=list)
+    #: The numbers of those that the stage leaves alone until it is told to rejoin.
+    arrived: list[int] = field(default_factory=list)
+
+
 class UnrecordedReport(Message):
     """The recording could not be written. No later stage is to add to it, after the gap."""
 
@@ -270,6 +289,8 @@ Report = (
     | TriedReport
     | WatchReport
     | ClosedReport
+    | ToggledReport
+    | MonitorsReport
     | UnrecordedReport
     | CheckedReport
     | SheetReport

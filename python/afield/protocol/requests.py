@@ -93,6 +93,20 @@ class WindowQuery(Request[WindowReply]):
     monitor: int | None = None
     #: The path of another sheet's preview, which the screens fade in from.
     fade_from: str | None = None
+    #: Fill the monitors that have been plugged in, and come to the top.
+    rejoin: bool = False
+
+
+class OutputsQuery(Request[Reply]):
+    """Tables as in sheet.toml, which hold until its own next change."""
+
+    outputs: list[dict[str, Any]]
+
+
+class ProjectorQuery(Request[Reply]):
+    path: str | None = None
+    #: Which of those that have a monitor, from 0.
+    output: int = 0
 
 
 class PreviewQuery(Request[Reply]):
@@ -118,7 +132,7 @@ class RelayQuery(Request[RelayReply]):
 
 class StillQuery(Request[Reply]):
     #: Each monitor that has a backdrop, with the path of its preview.
-    paths: list[tuple[int, str]]
+    paths: list[tuple[int | str, str]]
 
 
 class RecordQuery(Request[Reply]):
@@ -192,6 +206,8 @@ class SnapQuery(Request[SnapReply]):
 
 Query = (
     WindowQuery
+    | OutputsQuery
+    | ProjectorQuery
     | PreviewQuery
     | ThumbnailsQuery
     | RelayQuery

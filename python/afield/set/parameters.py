@@ -35,8 +35,6 @@ _LAYER = {
     "solo": _SWITCH,
     "side": ("choice", "none", None, False, SIDES),
 }
-_WHOLE = [0.0, 0.0, 1.0, 1.0]
-_CORNERS = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
 
 
 class SetParameters:
@@ -67,10 +65,7 @@ class SetParameters:
         """Declare what `settings` call for. Returns every binding in them, by address."""
         boxes, given = settings.get("boxes", {}), settings.get("layers", {})
         self.layers, before = layer_order(settings), dict(self._parameters)
-        self._outputs = [
-            (output["monitor"], output.get("region", _WHOLE), output.get("corners", _CORNERS))
-            for output in settings.get("outputs", [])
-        ]
+        self._outputs = settings.get("outputs", [])
         groups = [(f"_{name}", settings.get(name, {}), own) for name, own in _TABLES.items()]
         groups += [(f"_layers.{name}", given.get(name, {}), _LAYER) for name in self.layers]
         groups += [

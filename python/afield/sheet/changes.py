@@ -186,7 +186,7 @@ def _merge_rows(rows: Any, wanted: list[dict[str, Any]]) -> None:
         if index < len(rows) and same(rows[index], row):
             continue
         if len(rows) < len(wanted):
-            rows.insert(index, tomlkit.item(row) if isinstance(rows, AoT) else _item(row, 0, True))
+            rows.insert(index, _item(row, 2, not isinstance(rows, AoT)))
         else:
             _merge({"row": rows[index]}, "row", row, 0, True)
     while len(rows) > len(wanted):
@@ -201,6 +201,11 @@ def _holds_tables(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, Mapping) for v in value)
 
 
+def _holds_points(value: Any) -> bool:
+    """Whether it is rows of points, as an output's grid and masks are."""
+    return any(isinstance(row, list) and row and isinstance(row[0], list) for row in value)
+
+
 def _item(value: Any, depth: int, inline: bool) -> Any:
     """A box has a heading, as have its parameters and keys; what lies in those is on one line."""
     if isinstance(value, dict):
@@ -211,8 +216,12 @@ def _item(value: Any, depth: int, inline: bool) -> Any:
             if item is not None:
                 table[key] = _item(item, depth + 1, not heading)
         return table
+    if depth == 0 and not inline and _holds_tables(value):
+        tables = tomlkit.aot()
+        tables.extend(_item(item, 2, False) for item in value)
+        return tables
     if isinstance(value, list | tuple):
         array = tomlkit.array()
         array.extend(_item(item, depth + 1, True) for item in value)
-        return array.multiline(not inline and _holds_tables(value))
+        return array.multiline(_holds_points(value) or (not inline and _holds_tables(value)))
     return value

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from afield.errors import Error
 from afield.protocol.origin import MAX_SEED
 from afield.sheet.controls import BLENDS, LANDINGS, QUANTA, SIDES, source_advice
 from afield.sheet.packages import requirement
 from afield.sheet.schema import (
     At,
+    Invalid,
     Rule,
     anything,
     by_address,
@@ -74,6 +76,12 @@ BINDING: dict[str, Rule] = {
 _BINDING = table(BINDING, required=("from",))
 
 
+def _monitor(value: Any, at: At) -> Any:
+    """Its name, or its number."""
+    is_name = isinstance(value, str) and not value.strip().isdecimal()
+    return value if is_name else whole(0, 2**31 - 1)(value, at)
+
+
 def _controls(rules: dict[str, Rule], *parameters: str) -> Rule:
     """One of the set's tables. Its `parameters` take keys and bindings, as a box's do."""
     keys, bind = (table(dict.fromkeys(parameters, rule)) for rule in (_keyframes, _BINDING))
@@ -113,16 +121,24 @@ _PORT = whole(1, 65535)
 _SOUND = {
     "file": string,
     "device": string,
+    "output": string,
     "start": _NUMBER,
     "loop": flag,
     "follow": one_of("timeline", "time"),
     "volume": number(0, 16),
     "gain": number(0, 1000),
 }
+_POINTS = list_of(list_of(_POINT, "a list of [x, y]"), "a list of lists of [x, y]")
 _OUTPUT = {
-    "monitor": whole(0),
+    "monitor": _monitor,
     "region": row("[x, y, width, height]", _FRACTION, _FRACTION, _EXTENT, _EXTENT),
     "corners": row("four of [x, y]", _POINT, _POINT, _POINT, _POINT),
+    "grid": _POINTS,
+    "masks": _POINTS,
+    "feather": _FRACTION,
+    "blend": row("[left, right, bottom, top]", _FRACTION, _FRACTION, _FRACTION, _FRACTION),
+    "gamma": number(1, 4),
+    "test_card": flag,
 }
 
 SET: dict[str, Rule] = {
@@ -168,3 +184,12 @@ SHEET: dict[str, Rule] = {
     "boxes": named(table(BOX)),
     **SET,
 }
+
+
+def checked_outputs(tables: Any) -> list[dict[str, Any]]:
+    """Raises Error unless sheet.toml could hold them."""
+    try:
+        checked: list[dict[str, Any]] = SET["outputs"](tables, At(("outputs",), []))
+    except Invalid as error:
+        raise Error(error.message) from None
+    return checked

@@ -10,7 +10,6 @@ from afield.errors import Error
 from afield.platform import streams
 from afield.protocol.events import (
     BuiltEvent,
-    CloseEvent,
     EditEvent,
     Event,
     ExecEvent,
@@ -26,7 +25,7 @@ from afield.protocol.faults import Fault
 from afield.protocol.link import Link
 from afield.protocol.opening import Opening
 from afield.protocol.recorder import Recorder
-from afield.protocol.reports import ClosedReport, UnrecordedReport
+from afield.protocol.reports import UnrecordedReport
 from afield.protocol.requests import Query, RecordQuery, RelayQuery, SnapQuery
 from afield.protocol.vitals import Vitals
 from afield.sheet import Sheet
@@ -35,6 +34,7 @@ from afield.stage.pace import Pace
 from afield.stage.page import Shape
 from afield.stage.queries import Queries
 from afield.stage.relay import Relay
+from afield.stage.screens import Screens
 from afield.stage.snaps import Snaps
 from afield.stage.snapshots.taking import Taker
 from afield.stage.stage import Stage
@@ -101,6 +101,7 @@ class Loop:
             stage.texts,
         )
         self._relay = Relay(stage.report, stage.clock, taker.lend)
+        self._screens = Screens(stage.canvas, stage.report)
         self._pace = Pace()
         #: The show's own clock reads 0 at this moment.
         self._origin = 0.0
@@ -137,9 +138,7 @@ class Loop:
             stage.rest()
 
     def _is_unseen(self) -> bool:
-        canvas = self._stage.canvas
-        hidden = canvas._mode in ("window", "fullscreen") and not canvas._visible
-        return hidden and not self._queries.previewing
+        return self._screens.unseen and not self._queries.previewing
 
     def _is_moving(self) -> bool:
         return self._stage.clock.playing and not self._is_unseen()
@@ -166,11 +165,7 @@ class Loop:
         """The events of the next frame. Queries are answered here, and are not among them."""
         stage, arrived = self._stage, self._arrivals()
         stage.calls.resume()
-        for event in stage.canvas._poll():
-            if isinstance(event, CloseEvent):
-                stage.report(ClosedReport())
-            else:
-                arrived.append(event)
+        arrived += self._screens.poll()
         events = []
         for event in stage.live_set.admit(arrived):
             if isinstance(event, RecordQuery):

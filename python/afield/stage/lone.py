@@ -12,7 +12,7 @@ from afield import _context, _engine
 from afield.api.handlers import CanvasEvent
 from afield.errors import Error
 from afield.hosts import lone as effects
-from afield.media.by_name import open_picture
+from afield.hosts.by_name import open_picture
 from afield.sheet import boxes_in
 from afield.stage.box import Run
 from afield.stage.boxes import Boxes

@@ -55,6 +55,7 @@ class Shape:
 
     def fit(self, canvas: Any) -> None:
         """Call it before the boxes open."""
+        canvas._fullscreen_size = self._place.size
         if self._place.mode == "fullscreen":
             self._room = self._room or canvas._size
         if self._shape is not None:

@@ -11,6 +11,8 @@ from afield.protocol.requests import (
     CompleteQuery,
     HoverQuery,
     ObjectsQuery,
+    ProjectorQuery,
+    OutputsQuery,
     PerformQuery,
     PreviewQuery,
     ProbeQuery,
@@ -21,6 +23,7 @@ from afield.protocol.requests import (
     ViewQuery,
     WindowQuery,
 )
+from afield.sheet.keys import checked_outputs
 from afield.stage import hover, objects
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
@@ -51,6 +54,7 @@ class Queries(Part):
         #: Whether the window must be drawn again, even if no frame is due.
         self.wants_picture = False
         self._preview: list[PreviewSender] = []  # the editor's, if it wants one
+        self._output: list[PreviewSender] = []  # the same, of an output
         self._stills: list[PreviewSender] = []
         self._thumbnails: list[PreviewSender] = []
         self._pictured: tuple[str, ...] = ()  # the layers that have thumbnails
@@ -70,18 +74,21 @@ class Queries(Part):
             self._fade = None
         self.wants_picture = self._fade is not None
         self.profiler.drew(seconds)
-        for preview in (*self._preview, *self._stills, *self._thumbnails):
+        for preview in (*self._preview, *self._output, *self._stills, *self._thumbnails):
             preview.stale = True
 
     def pump(self) -> None:
         """Call it often, whether or not frames are being taken."""
-        for preview in (*self._preview, *self._stills, *self._thumbnails):
+        for preview in (*self._preview, *self._output, *self._stills, *self._thumbnails):
             preview.pump()
         self.profiler.stop_if_unwanted()
 
     def answer(self, query: Query) -> Reply | None:
         match query:
-            case WindowQuery(mode, monitor, fade_from):
+            case WindowQuery(mode, monitor, fade_from, rejoin):
+                if rejoin:
+                    _engine.display().rejoin()
+                    self.wants_picture = True
                 if mode:
                     self._canvas._setMode(mode, monitor or 0)
                     self._fade = FadeIn(fade_from) if fade_from else self._fade
@@ -98,6 +105,12 @@ class Queries(Part):
                     begin = partial(self._canvas._beginThumbnails, layers)
                     sender = PreviewSender(path, _THUMBNAIL_INTERVAL, begin, _THUMBNAIL_SHARE)
                     self._thumbnails, self._pictured = [sender], layers
+            case OutputsQuery(outputs):
+                self._canvas._setOutputs(checked_outputs(outputs))
+                self.wants_picture = True
+            case ProjectorQuery(path, output):
+                begin = partial(self._begin_output, max(output, 0))
+                self._output = [PreviewSender(path, _PREVIEW_INTERVAL, begin)] if path else []
             case StillQuery(paths):
                 self._stills = [
                     PreviewSender(path, _STILL_INTERVAL, partial(self._begin_still, monitor))
@@ -131,5 +144,8 @@ class Queries(Part):
             path, _PREVIEW_INTERVAL, partial(self._canvas._beginPreview, layer=layer)
         )
 
-    def _begin_still(self, monitor: int, width: int, height: int) -> Any:
+    def _begin_still(self, monitor: int | str, width: int, height: int) -> Any:
         return _engine.display().beginStill(self._canvas, monitor, (width, height))
+
+    def _begin_output(self, output: int, width: int, height: int) -> Any:
+        return _engine.display().beginPreview(self._canvas, output, (width, height))

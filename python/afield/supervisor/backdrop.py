@@ -12,12 +12,16 @@ from afield.protocol.opening import CanvasPlace
 
 _PATIENCE = 10.0  # seconds, after which the show goes on with no backdrop
 
+#: A monitor's number, or its name.
+MonitorKey = int | str
 
-def monitors_of(canvas: CanvasPlace, settings: Mapping[str, Any]) -> set[int]:
+
+def monitors_of(canvas: CanvasPlace, settings: Mapping[str, Any]) -> set[MonitorKey]:
     """Those that the show fills."""
     if canvas.mode != "fullscreen":
         return set()
-    return {it["monitor"] for it in settings.get("outputs", [])} or {canvas.monitor or 0}
+    given = {it["monitor"] for it in settings.get("outputs", []) if "monitor" in it}
+    return given or {canvas.monitor or 0}
 
 
 class Backdrops:
@@ -25,16 +29,32 @@ class Backdrops:
 
     def __init__(self) -> None:
         #: By monitor, the shared memory that the stage is to send stills to.
-        self.paths: dict[int, str] = {}
-        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+        self.paths: dict[MonitorKey, str] = {}
+        #: The monitors by number, once a stage has said. A new process would number them afresh.
+        self.names: list[str] = []
+        self._processes: dict[MonitorKey, subprocess.Popen[bytes]] = {}
 
-    async def cover(self, monitors: Set[int], first: str | None = None) -> bool:
-        """Open those that are missing, and say whether any did. `first` is a preview's path, whose
-        picture they show until the stage sends its own."""
-        missing = monitors - self._processes.keys()
-        return any(await asyncio.gather(*(self._open(it, first) for it in sorted(missing))))
+    async def cover(
+        self, monitors: Set[MonitorKey], first: str | None = None, again: bool = False
+    ) -> set[MonitorKey]:
+        """Open those that are missing, and say which did. `first` is a preview's path, whose
+        picture they show until the stage sends its own. One ends when its monitor is unplugged,
+        and with `again` is missing then."""
+        if again:
+            self.keep({key for key, process in self._processes.items() if process.poll() is None})
+        missing = [it for it in monitors - self._processes.keys() if self._spelled(it)]
+        opened = await asyncio.gather(*(self._open(it, first) for it in missing))
+        return {monitor for monitor, did in zip(missing, opened, strict=True) if did}
 
-    def keep(self, monitors: Set[int]) -> None:
+    def _spelled(self, monitor: MonitorKey) -> str:
+        """As the backdrop's process takes it. Empty for one that is known not to be there."""
+        if not self.names:
+            return str(monitor)
+        if isinstance(monitor, int):
+            return "".join(self.names[monitor : monitor + 1])
+        return monitor if monitor in self.names else ""
+
+    def keep(self, monitors: Set[MonitorKey]) -> None:
         """Close all the others."""
         for monitor in self._processes.keys() - monitors:
             process = self._processes.pop(monitor)
@@ -42,9 +62,9 @@ class Backdrops:
             process.wait()
             self.paths.pop(monitor, None)
 
-    async def _open(self, monitor: int, first: str | None) -> bool:
+    async def _open(self, monitor: MonitorKey, first: str | None) -> bool:
         command = child_process.command(
-            "afield.supervisor.backdrop_window", os.getpid(), monitor, first or ""
+            "afield.supervisor.backdrop_window", os.getpid(), self._spelled(monitor), first or ""
         )
         process = child_process.start_detached(command, stdout=subprocess.PIPE)
         self._processes[monitor] = process

@@ -1,4 +1,5 @@
-"""The backdrop's process: fills a monitor with the stage's latest still, until it is ended."""
+"""The backdrop's process: fills a monitor with the stage's latest still, until it is ended or the
+monitor is unplugged."""
 
 import ctypes
 import sys
@@ -42,18 +43,27 @@ def _draw(window: Any, still: Preview) -> None:
     glfw.swap_buffers(window)
 
 
-def _open(index: int) -> Any:
-    monitors = glfw.get_monitors() if glfw.init() else []
-    if index >= len(monitors):
-        sys.exit(1)  # the stage says what is wrong
-    mode = glfw.get_video_mode(monitors[index])
+def _find(key: str) -> Any:
+    """By its number, or by its name as window/monitors.h gives it."""
+    models: list[str] = []
+    for number, monitor in enumerate(glfw.get_monitors() if glfw.init() else []):
+        name: Any = glfw.get_monitor_name(monitor)
+        models.append(model := name.decode(errors="replace"))
+        twins = models.count(model)
+        if key in (str(number), f"{model} ({twins})" if twins > 1 else model):
+            return monitor
+    sys.exit(1)  # the stage says what is wrong
+
+
+def _open(monitor: Any) -> Any:
+    mode = glfw.get_video_mode(monitor)
     for hint in (glfw.AUTO_ICONIFY, glfw.FOCUSED, glfw.CENTER_CURSOR, glfw.ALPHA_BITS):
         glfw.window_hint(hint, 0)
     glfw.window_hint(glfw.REFRESH_RATE, mode.refresh_rate)
     glfw.window_hint_string(glfw.X11_CLASS_NAME, "afield")
     glfw.window_hint_string(glfw.X11_INSTANCE_NAME, "afield-backdrop")
     glfw.window_hint_string(glfw.WAYLAND_APP_ID, "afield-backdrop")
-    window = glfw.create_window(*mode.size, "Backdrop", monitors[index], None)
+    window = glfw.create_window(*mode.size, "Backdrop", monitor, None)
     if not window:
         sys.exit(1)
     glfw.set_input_mode(window, glfw.CURSOR, glfw.CURSOR_HIDDEN)
@@ -67,20 +77,26 @@ def _open(index: int) -> Any:
 
 
 def main() -> None:
-    parent, monitor = map(int, sys.argv[1:3])
-    child_process.die_with(parent)
+    child_process.die_with(int(sys.argv[1]))
     still = Preview()
     still.want(*_STILL)
     if sys.argv[3]:
         first = Preview(sys.argv[3])
         first.poll()
         still.pixels = first.pixels
-    window = _open(monitor)
+    window = _open(_find(sys.argv[2]))
+    place = None
     glfw.set_window_refresh_callback(window, lambda _: _draw(window, still))
     _draw(window, still)
     print(still.path, flush=True)
     while not glfw.window_should_close(window) and not glfw.get_key(window, glfw.KEY_ESCAPE):
         glfw.wait_events_timeout(_POLL_SECONDS)
+        if not (monitor := glfw.get_window_monitor(window)):
+            return  # GLFW has moved the window to the performer's screen
+        mode, before = glfw.get_video_mode(monitor), place
+        place = glfw.get_monitor_pos(monitor), mode.size
+        if before and place != before:
+            glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
         if still.poll():
             _draw(window, still)
 

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from afield.protocol import codec
 from afield.protocol.message import Reply
-from afield.protocol.reports import WindowReport
-from afield.protocol.requests import Query, StillQuery, WindowQuery
-from afield.supervisor.backdrop import Backdrops, monitors_of
+from afield.protocol.reports import ClosedReport, MonitorsReport, ToggledReport, WindowReport
+from afield.protocol.requests import CanvasMode, Query, StillQuery, WindowQuery
+from afield.supervisor.backdrop import Backdrops, MonitorKey, monitors_of
 from afield.supervisor.playing import Playing
+from afield.supervisor.stage_keeper import WindowNews
 
 T = TypeVar("T")
 
@@ -23,12 +24,14 @@ class Placement:
         self._playing = playing
         self._stage = playing.stage
         self._backdrops = backdrops
-        self._stills: dict[int, str] = {}
+        self._stills: dict[MonitorKey, str] = {}
+        self._detached = detached
+        #: Where the canvas was before it went fullscreen, unless it began there.
+        self._before: CanvasMode | None = None
         self._in_turn = asyncio.Lock()
         self._moves: set[asyncio.Task[Any]] = set()
         playing.on_settings = self._settings_changed
-        if detached:
-            playing.on_closed = self._closed
+        playing.on_windows = self._hear
         self._announce()
 
     def move(self, query: WindowQuery) -> "asyncio.Task[Reply]":
@@ -41,7 +44,7 @@ class Placement:
         task.add_done_callback(self._moves.discard)
         return task
 
-    def _filled(self, settings: dict[str, Any] | None = None) -> set[int]:
+    def _filled(self, settings: dict[str, Any] | None = None) -> set[MonitorKey]:
         opening = self._stage.opening
         return monitors_of(opening.canvas, opening.settings if settings is None else settings)
 
@@ -56,6 +59,8 @@ class Placement:
                 self._stage.post(WindowQuery("hidden"))
             reply = await self._ask(query)
             if not reply.error:
+                if opening.canvas.mode != "fullscreen":
+                    self._before = opening.canvas.mode
                 opening.canvas = place
             self._announce()
             return reply
@@ -69,7 +74,9 @@ class Placement:
     async def _change_outputs(self) -> None:
         async with self._in_turn:
             settings = self._playing.settings
-            await self._backdrops.cover(self._filled(settings))
+            opened = await self._backdrops.cover(self._filled(settings))
+            if opened & self._filled():
+                self._stage.post(WindowQuery(rejoin=True))  # one lies over a window that is there
             self._stage.set_settings(settings)
             await self._ask(WindowQuery())
             self._announce()
@@ -86,8 +93,31 @@ class Placement:
             self._stage.post(StillQuery([*self._stills.items()]))
         self._playing.reports.publish(codec.part_of(self._stage.opening.canvas, WindowReport))
 
-    def _closed(self) -> None:
-        if self._playing.reports.listeners:
-            self.move(WindowQuery("hidden"))
-        else:
-            self._playing.end()
+    def _hear(self, report: WindowNews) -> None:
+        match report:
+            case ClosedReport() if self._detached and self._playing.reports.listeners:
+                self.move(WindowQuery("hidden"))
+            case ClosedReport():
+                self._playing.end()
+            case ToggledReport(only_back) if not self._moves:
+                self._toggle(only_back)
+            case MonitorsReport(monitors, arrived):
+                self._backdrops.names = [monitor.name for monitor in monitors]
+                self._playing.reports.publish(report)
+                if arrived:
+                    self._begin(self._rejoin())
+
+    def _toggle(self, only_back: bool) -> None:
+        if self._stage.opening.canvas.mode != "fullscreen":
+            if not only_back:
+                self.move(WindowQuery("fullscreen", self._stage.opening.canvas.monitor))
+        elif self._before or not only_back:
+            # A canvas that is hidden can be seen only in an editor.
+            watched = self._detached and self._playing.reports.listeners
+            self.move(WindowQuery(self._before if self._before and watched else "window"))
+
+    async def _rejoin(self) -> None:
+        async with self._in_turn:
+            await self._backdrops.cover(self._filled(), again=True)
+            await self._ask(WindowQuery(rejoin=True))
+            self._announce()

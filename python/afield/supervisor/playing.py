@@ -20,8 +20,10 @@ from afield.protocol.reports import (
     ClosedReport,
     Draft,
     FatalReport,
+    MonitorsReport,
     OutputReport,
     SheetReport,
+    ToggledReport,
     WatchReport,
 )
 from afield.sheet import box_of, boxes_in, is_source, with_seed
@@ -32,7 +34,7 @@ from afield.supervisor.history_store import DraftStore, HistoryStore
 from afield.supervisor.includes import foreign_includes, foreign_texts
 from afield.supervisor.kernel_gate import KernelGate
 from afield.supervisor.report_hub import ReportHub
-from afield.supervisor.stage_keeper import StageKeeper
+from afield.supervisor.stage_keeper import Heard, StageKeeper, WindowNews
 from afield.supervisor.watcher import DeferredAssets, Watcher
 
 T = TypeVar("T")
@@ -57,7 +59,7 @@ class Playing:
         self._loop = asyncio.get_running_loop()
         #: Done when the show is over, with None or the Error that ended it.
         self.over: asyncio.Future[Error | None] = self._loop.create_future()
-        self.on_closed: Callable[[], None] = self.end
+        self.on_windows: Callable[[WindowNews], None] = lambda _: None
         self._storing = ThreadPoolExecutor(1, "storing")
         self._settings_turn = asyncio.Lock()
         self._cannot_keep = False
@@ -317,15 +319,15 @@ class Playing:
         self.reports.mark(marks)
         self.reports.mark_refused(self.cue.edits.faults)
 
-    def _hear(self, report: WatchReport | ClosedReport | FatalReport) -> None:
+    def _hear(self, report: Heard) -> None:
         match report:
             case WatchReport():
                 paths = [within(path, self.disk.sheet.root) for path in report.paths]
                 self._deferred.used.update(paths)
                 self._watcher.also(paths)
                 self._follow_foreign(paths)
-            case ClosedReport():
-                self.on_closed()
+            case ClosedReport() | ToggledReport() | MonitorsReport():
+                self.on_windows(report)
             case FatalReport(fault):
                 self.end(fault.error())
 

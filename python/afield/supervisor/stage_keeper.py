@@ -19,12 +19,14 @@ from afield.protocol.reports import (
     FatalReport,
     GoodReport,
     KeptReport,
+    MonitorsReport,
     OutputReport,
     RelayReport,
     Report,
     SetReport,
     StageReport,
     StageState,
+    ToggledReport,
     UnrecordedReport,
     WatchReport,
 )
@@ -44,6 +46,10 @@ _LULL = 3.0
 _RENEWED = "The stage had used half of its memory maps, and was renewed from its latest checkpoint"
 _CAUTIOUS = "The stage keeps dying, so each box waits to be started by hand, as with afield send"
 
+WindowNews = ClosedReport | ToggledReport | MonitorsReport
+#: The reports that are for the keeper's owner.
+Heard = WindowNews | WatchReport | FatalReport
+
 
 class StageKeeper:
     """`on_report` gets the reports that are not for clients, and `on_blame` is called when the
@@ -55,7 +61,7 @@ class StageKeeper:
         opening: Opening,
         environment: Mapping[str, str],
         reports: ReportHub,
-        on_report: Callable[[WatchReport | ClosedReport | FatalReport], None],
+        on_report: Callable[[Heard], None],
         on_blame: Callable[[], None],
         guard: Callable[[int | None], None],
     ) -> None:
@@ -208,7 +214,7 @@ class StageKeeper:
                 self._standby.refresh()
             case UnrecordedReport():
                 self._note_recording(None)
-            case WatchReport() | ClosedReport() | FatalReport():
+            case _ if isinstance(report, Heard):
                 self._ending = self._ending or isinstance(report, FatalReport)
                 self._on_report(report)
             case _:

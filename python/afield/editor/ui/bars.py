@@ -123,10 +123,10 @@ def _show(ui: UiState) -> None:
     for mode, words in _CANVAS_PLACES.items():
         if widgets.menu_item(words, on=show.canvas == mode):
             workspace.place_canvas(mode)
-    for n, name in enumerate(show.monitors):
+    for n, monitor in enumerate(show.monitors):
         chosen = n == workspace.monitor
         keys, on = keys_for("fullscreen") * chosen, chosen and show.canvas == "fullscreen"
-        if widgets.menu_item(f"Fullscreen on {name}##{n}", keys, on):
+        if monitor.name and widgets.menu_item(f"Fullscreen on {monitor.name}##{n}", keys, on):
             workspace.place_canvas("fullscreen", n)
     item(ui, "Perform: code over the picture", "perform", workspace.performing)
     item(ui, "Stop recording" if show.record else "Record…", "record")

@@ -1,7 +1,6 @@
 """Opens the picture that a path or a name stands for. The engine calls it for `picture("a.png")`
 and for annotations such as `// = camera`."""
 
-import importlib
 import os
 import re
 from pathlib import Path
@@ -46,8 +45,9 @@ def named(name: str) -> Any:
 
 def _open(file: Path) -> Any:
     if file.suffix.lower() in _PROGRAMS:
-        # Imported by name, since that package lies above this one.
-        return importlib.import_module("afield.hosts.through").picture_of(file)
+        from afield.hosts.through import picture_of  # here, since the readers are slow to import
+
+        return picture_of(file)
     return textureFromFile(file) if _is_still(file) else videoFromFile(file).texture
 
 
