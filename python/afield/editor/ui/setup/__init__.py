@@ -1,0 +1,1 @@
+"""The panels of the view for setting up: devices and outputs, and projection."""

@@ -1,0 +1,59 @@
+"""The set-up's sections for MIDI and OSC: what is listened to, and what was last heard."""
+
+from afield.editor.devices import lasting
+from afield.editor.ui import theme, widgets
+from afield.editor.ui.setup.section import LABEL, Section, choose, state, tick
+
+_PORT, _LOOPBACK = 9000, "127.0.0.1"
+_HOSTS = {_LOOPBACK: "This machine only", "0.0.0.0": "Anyone on the network"}
+_ALWAYS = "Without this, afield listens only while a binding or a handler needs it"
+
+
+class MidiSection(Section):
+    title = "MIDI"
+
+    def draw(self) -> None:
+        wanted, heard = self.show.setting(["midi", "ports"]), self.found.inputs
+        if tick("Listen", "Always##midi", wanted is not None, _ALWAYS):
+            self.change("midi", ports=[] if wanted is None else None)
+        if heard.midi_found is None:
+            return
+        self._devices(wanted or [], heard.midi_found)
+        state("Last heard", heard.last.get("midi", "Nothing yet"))
+
+    def _devices(self, wanted: list[str], found: list[str]) -> None:
+        """With none ticked, all are listened to."""
+        rows = {}  # each device, with the parts of `wanted` that name it
+        for name, short in zip(found, lasting(found), strict=True):
+            rows[short] = [part for part in wanted if part.casefold() in name.casefold()]
+        met = {part for parts in rows.values() for part in parts}
+        rows |= {f"{part} (unplugged)": [part] for part in wanted if part not in met}
+        for number, (name, parts) in enumerate(rows.items()):
+            hint = "With none ticked, every device is listened to"
+            if tick("" if number else "Only", name, bool(parts), hint):
+                others = [part for part in wanted if part not in parts]
+                self.change("midi", ports=others if parts else [*wanted, name])
+        if not rows:
+            state("Devices", "None is plugged in", theme.AMBER)
+
+
+class OscSection(Section):
+    title = "OSC"
+
+    def draw(self) -> None:
+        table, place = self.show.settings.get("osc"), self.show.set.osc
+        always = table is not None and not (table and table.keys() <= {"to"})
+        if tick("Listen", "Always##osc", always, _ALWAYS):
+            self.change("osc", port=None if always else _PORT, host=None)
+        if not (always or place):
+            return
+        host, port = (table or {}).get("host", _LOOPBACK), (table or {}).get("port", _PORT)
+        hosts = {words: address for address, words in ({host: host} | _HOSTS).items()}
+        if picked := choose("From", _HOSTS.get(host, host), list(hosts)):
+            self.change("osc", port=port, host=None if hosts[picked] == _LOOPBACK else hosts[picked])
+        if (typed := widgets.number("UDP port", port, LABEL, 72, "%.0f")) is not None:
+            self.change("osc", port=min(max(round(typed), 1), 65535))
+        if place:
+            state("Last heard", self.found.inputs.last.get("osc", f"Nothing yet, on {place}"))
+        else:
+            state("", "It is not listening. The console says why", theme.AMBER)
