@@ -1,6 +1,7 @@
 """The screens stay up through a crash, a hang, Record, new outputs and another sheet."""
 
 import os
+import re
 import signal
 import threading
 from contextlib import contextmanager
@@ -140,3 +141,28 @@ def test_a_recording_that_begins_during_a_show_replays_what_was_shown(tmp_path):
     frames = sorted(tmp_path.glob("*.png"))
     np.testing.assert_array_equal(read_png(frames[0])[..., :3], first[..., :3])
     np.testing.assert_array_equal(read_png(frames[-1])[..., :3], last[..., :3])
+
+
+def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monitors):
+    def windows():
+        """The left edges of the canvas's windows and of the backdrops, where they are shown."""
+        listed = two_monitors.run("xwininfo", "-root", "-children")
+        found = re.findall(r'(0x\w+) .*"afield-(\w+)".* \+(\d+)\+\d+$', listed, re.MULTILINE)
+        shown = (it for it in found if "IsViewable" in two_monitors.run("xwininfo", "-id", it[0]))
+        return [(kind, int(x)) for _, kind, x in shown]  # topmost first
+
+    def shows(x, red):
+        return abs(int(row(display)[x, 0]) - red) <= 3
+
+    display = two_monitors.environment["DISPLAY"]
+    toml = outputs(0, 1).replace("monitor = 1", 'monitor = "DUMMY1"')
+    with Playing(tmp_path / "sheet", {"a.frag": RAMP, "sheet.toml": toml}, display=display) as show:
+        show.until(lambda: shows(320, 64) and shows(960, 192))
+        two_monitors.run("xrandr", "--fb", "1280x480", "--output", "DUMMY0", "--off", "--noprimary")
+        show.until(lambda: "until it is plugged in" in show.terminal and len(windows()) == 2)
+        show.frames()
+        assert shows(960, 192) and show.value("canvas.width") == 1280
+        two_monitors.run("xrandr", "--output", "DUMMY0", "--mode", "640x480", "--pos", "0x0")
+        show.until(lambda: len(windows()) == 4 and shows(320, 64))
+        assert [kind for kind, _ in windows()] == ["canvas"] * 2 + ["backdrop"] * 2
+        assert shows(960, 192) and show.terminal.count("an output is left out") == 1

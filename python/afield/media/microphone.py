@@ -86,8 +86,7 @@ class InputDevice:
         self._told_open = False
         self._resampler: Resampler | None = None
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="afield sound", daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._watch, name="afield sound", daemon=True).start()
 
     def poll(self) -> list[SoundEvent]:
         parts = []
@@ -110,7 +109,6 @@ class InputDevice:
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join(1.0)
 
     def _watch(self) -> None:
         topic = f"sound device {self._device}"
@@ -134,7 +132,7 @@ class InputDevice:
 
     def _listen(self, library: Any, topic: str) -> None:
         with portaudio.in_use():
-            found = portaudio.find_input(self._device)
+            found = portaudio.find("input", self._device)
             rate = round(found["default_samplerate"])
 
             def arrive(samples: Any, *_: Any) -> None:

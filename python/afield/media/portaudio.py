@@ -3,23 +3,37 @@
 PortAudio lists the devices only as it starts, so finding a new one means starting it again.
 """
 
+import atexit
+import functools
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 from afield._extras import require
 from afield.errors import Error
 
-_lock = threading.RLock()
+Kind = Literal["input", "output"]
+
+_lock = threading.Condition()
 _users = 0
 
 
+@functools.cache
 def library() -> Any:
     try:
-        return require("sounddevice", "sound")
+        module = require("sounddevice", "sound")
     except OSError:
         raise Error("PortAudio is not installed: run sudo apt install libportaudio2") from None
+
+    atexit.register(_await_streams)  # which runs before sounddevice's own handler ends PortAudio
+    return module
+
+
+def _await_streams() -> None:
+    """A stream closes on its own thread, so that no frame waits for it."""
+    with _lock:
+        _lock.wait_for(lambda: not _users, 1.0)
 
 
 @contextmanager
@@ -33,6 +47,7 @@ def in_use() -> Iterator[None]:
     finally:
         with _lock:
             _users -= 1
+            _lock.notify_all()
 
 
 def rescan() -> None:
@@ -43,14 +58,22 @@ def rescan() -> None:
             library()._initialize()
 
 
-def find_input(name: str) -> dict[str, Any]:
-    """The default input, or the first with `name` in its own."""
-    inputs = [device for device in library().query_devices() if device["max_input_channels"]]
-    if not inputs:
+def names(kind: Kind) -> list[str]:
+    """Each once, though some systems offer a device in several ways."""
+    return list(dict.fromkeys(device["name"] for device in _devices(kind)))
+
+
+def find(kind: Kind, name: str) -> dict[str, Any]:
+    """The default device, or the one called `name`, or else the first with that in its name."""
+    if not (devices := _devices(kind)):
         raise Error("this machine has none")
     if name == "default":
-        return dict(library().query_devices(kind="input"))
-    for device in inputs:
+        return dict(library().query_devices(kind=kind))
+    for device in sorted(devices, key=lambda device: device["name"] != name):
         if name.casefold() in device["name"].casefold():
             return dict(device)
-    raise Error(f"the inputs are {', '.join(device['name'] for device in inputs)}")
+    raise Error(f"the {kind}s are {', '.join(names(kind))}")
+
+
+def _devices(kind: Kind) -> list[Any]:
+    return [device for device in library().query_devices() if device[f"max_{kind}_channels"]]

@@ -1,4 +1,4 @@
-"""Plays clips through the default output, in step with the clocks that they follow."""
+"""Plays clips through an output device, in step with the clocks that they follow."""
 
 import threading
 import time
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from afield.api.notices import notice
+from afield.api.notices import mended, notice
 from afield.errors import Error
 from afield.media import RATE, portaudio
 from afield.media.samples import Stereo
@@ -17,20 +17,19 @@ _RETRY_SECONDS = 2.0
 
 
 class Speaker:
-    def __init__(self) -> None:
+    def __init__(self, device: str = "default") -> None:
+        self.device = device
         # When the last frame began, and each clip's position and pace then.
         self._frame: tuple[float, list[tuple[Clip, int, float]]] = (0.0, [])
         self._cursors: dict[Clip, float] = {}
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="afield speaker", daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._watch, name="afield speaker", daemon=True).start()
 
     def follow(self, clips: list[Clip]) -> None:
         self._frame = (time.monotonic(), [(clip, clip.position, clip.pace) for clip in clips])
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join(1.0)
 
     def mix(self, count: int, heard_at: float) -> Stereo:
         """The next samples. The card's clock paces them, so that a late frame is not heard."""
@@ -55,8 +54,12 @@ class Speaker:
         while not self._closing.is_set():
             try:
                 self._play(library)
-            except library.PortAudioError:
-                notice("speaker", "the sound is analysed but not heard: no sound output would open")
+                cause = "it has stopped"
+            except (Error, library.PortAudioError) as error:
+                cause = str(error)
+            if not self._closing.is_set():
+                text = f'the sound is analysed but not heard: no sound output "{self.device}"'
+                notice(f"speaker {self.device}", f"{text} would play ({cause}). Waiting for it")
             if not self._closing.wait(_RETRY_SECONDS):
                 portaudio.rescan()
 
@@ -66,8 +69,11 @@ class Speaker:
 
         with portaudio.in_use():
             # The callback needs the interpreter's lock, so it is given time to wait for it.
-            stream = library.OutputStream(RATE, 1024, channels=2, latency=0.08, callback=fill)
+            device = portaudio.find("output", self.device)["index"]
+            stream = library.OutputStream(
+                RATE, 1024, device, channels=2, latency=0.08, callback=fill
+            )
             latency = stream.latency
             with stream:
                 while stream.active and not self._closing.wait(0.1):
-                    pass
+                    mended(f"speaker {self.device}")

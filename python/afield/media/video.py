@@ -217,6 +217,7 @@ class CameraVideo(Video):
     def __init__(self, device: str, size: tuple[int, int], fps: float | None) -> None:
         width, height = size
         super().__init__(np.full((height, width, 4), (0, 0, 0, 255), np.uint8))
+        self._device = device
         self._capture = Capture(device, size, fps) if is_live() else None
         if _context.current().mode == "replay":
             notice(f"camera {device}", f"the camera {device} was not recorded, so it is black")

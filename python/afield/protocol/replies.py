@@ -70,6 +70,20 @@ class WindowReply(Reply):
     monitors: list[str] = field(default_factory=list)
 
 
+class InputsReply(Reply):
+    #: Of the sheet's sound, or None if it has none.
+    level: float | None = None
+    available: bool = False
+    peak: float = 0.0
+    bands: list[float] = field(default_factory=list)
+    #: Every MIDI input, or None while the sheet has no use for MIDI.
+    midi_found: list[str] | None = None
+    #: The latest message of "midi" and of "osc".
+    last: dict[str, str] = field(default_factory=dict)
+    #: Whether pictures are arriving from each camera that a box has asked for.
+    cameras: dict[str, bool] = field(default_factory=dict)
+
+
 class SnapReply(Reply):
     #: An `Origin`, as the still is to hold it.
     origin: str = ""

@@ -7,6 +7,7 @@ from afield.protocol.replies import (
     CompleteReply,
     HistoryReply,
     HoverReply,
+    InputsReply,
     ObjectsReply,
     ProbeReply,
     ProfileReply,
@@ -95,6 +96,10 @@ class WindowQuery(Request[WindowReply]):
     fade_from: str | None = None
     #: Fill the monitors that have been plugged in, and come to the top.
     rejoin: bool = False
+
+
+class InputsQuery(Request[InputsReply]):
+    pass
 
 
 class OutputsQuery(Request[Reply]):
@@ -206,6 +211,7 @@ class SnapQuery(Request[SnapReply]):
 
 Query = (
     WindowQuery
+    | InputsQuery
     | OutputsQuery
     | ProjectorQuery
     | PreviewQuery

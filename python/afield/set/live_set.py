@@ -136,6 +136,10 @@ class LiveSet:
         return self._mixer
 
     @property
+    def controllers(self) -> Controllers:
+        return self._controllers
+
+    @property
     def landing(self) -> bool:
         """Whether finished builds may swap in, in the frame that was last admitted."""
         return self._edits.landing

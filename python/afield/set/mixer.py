@@ -117,8 +117,12 @@ class Mixer:
         self._play([it for it in sound_sources.audible() if isinstance(it, Clip) and it.volume > 0])
 
     def _play(self, clips: list[Clip]) -> None:
+        device = self._table.get("output", "default")
+        if self._speaker and self._speaker.device != device:
+            self._speaker.close()
+            self._speaker = None
         if clips and self._speaker is None and _context.current().mode == "live":
-            self._speaker = Speaker()
+            self._speaker = Speaker(device)
         if self._speaker:
             self._speaker.follow(clips)
 

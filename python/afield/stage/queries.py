@@ -10,6 +10,7 @@ from afield.protocol.replies import WindowReply
 from afield.protocol.requests import (
     CompleteQuery,
     HoverQuery,
+    InputsQuery,
     ObjectsQuery,
     ProjectorQuery,
     OutputsQuery,
@@ -23,8 +24,9 @@ from afield.protocol.requests import (
     ViewQuery,
     WindowQuery,
 )
+from afield.set import live_set
 from afield.sheet.keys import checked_outputs
-from afield.stage import hover, objects
+from afield.stage import hover, inputs, objects
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
 from afield.stage.completion import complete
@@ -105,6 +107,8 @@ class Queries(Part):
                     begin = partial(self._canvas._beginThumbnails, layers)
                     sender = PreviewSender(path, _THUMBNAIL_INTERVAL, begin, _THUMBNAIL_SHARE)
                     self._thumbnails, self._pictured = [sender], layers
+            case InputsQuery():
+                return inputs.describe(live_set.current().controllers)
             case OutputsQuery(outputs):
                 self._canvas._setOutputs(checked_outputs(outputs))
                 self.wants_picture = True

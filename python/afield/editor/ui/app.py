@@ -23,6 +23,8 @@ from afield.editor.ui.probe import ProbePanel
 from afield.editor.ui.profiler import ProfilerPanel
 from afield.editor.ui.remembering import Remembering
 from afield.editor.ui.set import SetPanel
+from afield.editor.ui.setup.panel import SetupPanel
+from afield.editor.ui.setup.projection import ProjectionPanel
 from afield.editor.ui.sheet import SheetPanel
 from afield.editor.ui.state import UiState
 from afield.editor.ui.time_axis import TimeAxis
@@ -51,6 +53,7 @@ class App:
         self.workspace = workspace
         self.input = InputQueue(window)
         self._textures = [PanelTexture() for _ in range(4)]
+        self._projected = PanelTexture()
         self._fonts = FallbackFonts()
         self._owed = _SETTLING  # frames to draw at once
         self._share = 0.0  # of a core, that the news since the last frame deserves
@@ -79,7 +82,7 @@ class App:
                 ],
                 "mixer": [SetPanel(ui)],
                 "presets": [],
-                "setup": [],
+                "setup": [SetupPanel(ui), ProjectionPanel(ui, self._projected)],
             },
         )
         ui.commands = commands(ui, code, sheet)

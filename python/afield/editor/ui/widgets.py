@@ -133,8 +133,13 @@ def number(
 ) -> float | None:
     """A labelled number to type. It gives the new one when Enter is pressed or it is left."""
     label(words, indent)
+    return bare_number(words, value, width, form)
+
+
+def bare_number(name: str, value: float, width: float, form: str = "%g") -> float | None:
+    """The same, with no label."""
     imgui.set_next_item_width(width)
-    changed, typed = imgui.input_double(f"##{words}", value, format=form)
+    changed, typed = imgui.input_double(f"##{name}", value, format=form)
     if changed:
         _typed[imgui.get_item_id()] = typed
     finished = _typed.pop(imgui.get_item_id(), None) if imgui.is_item_deactivated() else None
