@@ -1,8 +1,12 @@
 """Dropping files, the browser and the set-up's panels, in the editor's real window."""
 
+import pytest
+
 from editor_driver import until
-from editor_studio import TEXT
-from media import numbered, write_film
+from editor_studio import BLUE, TEXT
+from media import numbered, tone, write_film, write_wav
+
+FOCUSED = "xprop -id $(xdotool getwindowfocus) WM_CLASS"
 
 
 def test_files_sheets_and_words_are_added_and_undone(studio, tmp_path):
@@ -32,3 +36,51 @@ def test_files_sheets_and_words_are_added_and_undone(studio, tmp_path):
     editor.key("ctrl+z", "ctrl+z")
     left = ["a.py", "media", "sheet.toml"]
     until(lambda: sorted(path.name for path in studio.sheet.iterdir()) == left)
+
+
+def test_devices_are_set_up_and_an_output_is_lined_up_by_hand(studio):
+    def place(x, y):
+        return editor(f"[*panels['Projection'].in_panel(({x}, {y}))]")
+
+    def output():
+        return studio.toml().get("outputs", [{}])[0]
+
+    def fills_the_screen():
+        return (studio.screen.pixels()[100:-100:40, ::50] == (0, 0, 255)).all()
+
+    studio.screen.start_window_manager()
+    write_wav(studio.sheet / "a.wav", tone(440, 0.5))
+    editor = studio.edit(a_frag=BLUE, sheet_toml='sound = { file = "a.wav", loop = true }')
+    for key in ("Escape", "F11"):
+        editor.key("F11")
+        until(fills_the_screen)
+        until(lambda: "afield-canvas" in studio.screen.run("sh", "-c", FOCUSED))
+        assert editor("show.clock.size") == [160, 90]
+        editor.key(key)
+        editor.wait("show.canvas == 'hidden'")
+        until(lambda: not fills_the_screen() and "afield-" not in studio.screen.run("sh", "-c", FOCUSED))
+
+    editor.key("ctrl+3")
+    editor.wait("abs(panels['Devices'].found.inputs.level - 0.5) < 0.01")
+    bands = editor("panels['Devices'].found.inputs.bands")
+    assert 20 * 2 ** (bands.index(max(bands)) / 5) == pytest.approx(440, rel=0.15)
+    editor.click("Add an output")
+    editor.click("Projection")
+    top_right = "panels['Projection'].preview.pixels[8, -8, 2]"
+    editor.wait(f"{top_right} == 255")
+    start, end = place(1, 1), place(0.75, 0.75)
+    editor.move(*start)
+    editor.x("mousedown", 1)
+    editor.move(*end)
+    editor.wait(f"{top_right} == 0")
+    assert "corners" not in output()
+    editor.x("mouseup", 1)
+    assert until(lambda: output().get("corners"))[2] == pytest.approx([0.75, 0.75], abs=0.01)
+    editor.key("ctrl+z")
+    editor.wait(f"{top_right} == 255")
+    editor.click("Mask")
+    for point in ((0.8, 0.7), (1.02, 0.7), (1.02, 1.03), (0.8, 1.03)):
+        editor.click(place(*point))
+    editor.key("Return")
+    editor.wait(f"{top_right} == 0")
+    assert [len(mask) for mask in until(lambda: output().get("masks"))] == [4]
