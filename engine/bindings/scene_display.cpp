@@ -48,7 +48,8 @@ py::list pollDisplay(Display& display, double seconds) {
 
 std::vector<glm::dvec2> pointsFrom(py::handle given) {
   std::vector<glm::dvec2> points;
-  for (const auto& [x, y] : given.cast<std::vector<std::array<double, 2>>>()) points.emplace_back(x, y);
+  for (const auto& [x, y] : given.cast<std::vector<std::array<double, 2>>>())
+    points.emplace_back(x, y);
   return points;
 }
 
@@ -107,7 +108,8 @@ picture::TexturePtr drawCode(const std::vector<py::str>& lines, int line, int co
 void bindDisplay(py::module_& module) {
   py::classh<window::Monitor>(module, "Monitor")
       .def_readonly("name", &window::Monitor::name)
-      .def_property_readonly("size", [](const window::Monitor& it) { return std::pair(it.size[0], it.size[1]); });
+      .def_property_readonly(
+          "size", [](const window::Monitor& it) { return std::pair(it.size[0], it.size[1]); });
   py::classh<Display>(module, "Display")
       .def_property_readonly("mode", [](const Display& d) { return Display::nameOf(d.mode()); })
       .def_property_readonly("size", &Display::size)
@@ -144,7 +146,8 @@ void bindDisplay(py::module_& module) {
           "last"_a, "share"_a)
       .def(
           "beginStill",
-          [](Display& d, show::Canvas& canvas, const window::MonitorKey& monitor, window::Size within) {
+          [](Display& d, show::Canvas& canvas, const window::MonitorKey& monitor,
+             window::Size within) {
             return beginReading(d.still(monitor, *canvas.result(), within));
           },
           "canvas"_a, "monitor"_a, "within"_a)

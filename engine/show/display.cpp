@@ -248,9 +248,10 @@ Display::Events Display::poll(double seconds) {
     events.closed |= shown.window->takeClose();
     events.damaged |= shown.window->takeDamage();
     for (window::Input& input : shown.window->takeInput()) {
-      const glm::dvec2 at = shown.outputs.empty()
-                                ? shown.fitted.toPicture({input.x, input.y})
-                                : projectors_[shown.outputs[0]].output().toPicture({input.x, input.y});
+      const glm::dvec2 at =
+          shown.outputs.empty()
+              ? shown.fitted.toPicture({input.x, input.y})
+              : projectors_[shown.outputs[0]].output().toPicture({input.x, input.y});
       input.x = at.x;
       input.y = at.y;
       events.input.push_back(std::move(input));
@@ -283,7 +284,8 @@ gl::Texture& Display::faded(gl::Texture& picture) {
   return *faded_;
 }
 
-picture::TexturePtr Display::still(const window::MonitorKey& monitor, gl::Texture& picture, window::Size within) {
+picture::TexturePtr Display::still(const window::MonitorKey& monitor, gl::Texture& picture,
+                                   window::Size within) {
   const std::optional<int> number = window::findMonitor(monitor);
   const auto shown = std::ranges::find_if(screens_, [&](auto& it) { return it.monitor == number; });
   if (shown == screens_.end()) return nullptr;
@@ -310,7 +312,9 @@ gl::Texture& Display::testCard(const gl::Texture& picture) {
   const double longest = std::max(picture.width(), picture.height());
   const double wanted = std::max(reported_[1], 720) / static_cast<double>(picture.height());
   const double scale = std::min(wanted, kLargestSide / longest);
-  const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
+  const auto scaled = [&](int side) {
+    return std::max(1, static_cast<int>(std::lround(side * scale)));
+  };
   const gl::Rect all{0, 0, scaled(picture.width()), scaled(picture.height())};
   if (!testCard_ || testCard_->whole() != all) {
     testCard_ = std::make_unique<gl::Texture>(all.width, all.height, gl::Format::named("rgba8"));

@@ -83,7 +83,7 @@ class Display {
     window::Window* window = nullptr;
     std::unique_ptr<window::Window> owned;  ///< unless it is the context's own
     int monitor = -1;                       ///< that it fills, if any
-    std::vector<size_t> outputs;            ///< none for the canvas's window, which fits the picture
+    std::vector<size_t> outputs;  ///< none for the canvas's window, which fits the picture
     Pin fitted;
     std::unique_ptr<gl::Texture> staged;  ///< the window's pixels, unless the picture is just that
   };

@@ -58,7 +58,11 @@ def test_devices_are_set_up_and_an_output_is_lined_up_by_hand(studio):
         assert editor("show.clock.size") == [160, 90]
         editor.key(key)
         editor.wait("show.canvas == 'hidden'")
-        until(lambda: not fills_the_screen() and "afield-" not in studio.screen.run("sh", "-c", FOCUSED))
+        until(
+            lambda: (
+                not fills_the_screen() and "afield-" not in studio.screen.run("sh", "-c", FOCUSED)
+            )
+        )
 
     editor.key("ctrl+3")
     editor.wait("abs(panels['Devices'].found.inputs.level - 0.5) < 0.01")

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 import afield
-from afield.hosts.pictures import still
 from afield.hosts.by_name import open_picture
+from afield.hosts.pictures import still
 from afield.media.images import read_image
 from media import number_of, numbered, tone, write_film
 from set_rig import Rig

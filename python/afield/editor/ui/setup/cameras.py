@@ -19,7 +19,9 @@ class CamerasSection(Section):
             if imgui.button(f"Add a box##{name}", (_BUTTON, 0)):
                 # By name, since its number may be another when it is plugged in again.
                 code = f'picture(videoFromCamera({file_kinds.quoted(name)})).show(fit="cover")\n'
-                self.session.say(f"Added {importing.add_box(self.session, 'camera', {'.py': code})}")
+                self.session.say(
+                    f"Added {importing.add_box(self.session, 'camera', {'.py': code})}"
+                )
         if not self.found.devices.cameras:
             widgets.text("None is plugged in", theme.FAINT)
         for device, arriving in self.found.inputs.cameras.items():

@@ -50,7 +50,9 @@ class OscSection(Section):
         host, port = (table or {}).get("host", _LOOPBACK), (table or {}).get("port", _PORT)
         hosts = {words: address for address, words in ({host: host} | _HOSTS).items()}
         if picked := choose("From", _HOSTS.get(host, host), list(hosts)):
-            self.change("osc", port=port, host=None if hosts[picked] == _LOOPBACK else hosts[picked])
+            self.change(
+                "osc", port=port, host=None if hosts[picked] == _LOOPBACK else hosts[picked]
+            )
         if (typed := widgets.number("UDP port", port, LABEL, 72, "%.0f")) is not None:
             self.change("osc", port=min(max(round(typed), 1), 65535))
         if place:

@@ -24,13 +24,19 @@ _GRID_SIZES = [str(n) for n in (2, 3, 4, 5, 7, 9, 13, 17)]
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 #: For each tool, the keys of the table that it sets, and how it is used.
 _TOOLS = {
-    "Corners": (["corners"], "Drag a corner, finely with Shift. The arrow keys move it by a pixel."),
+    "Corners": (
+        ["corners"],
+        "Drag a corner, finely with Shift. The arrow keys move it by a pixel.",
+    ),
     "Grid": (["grid"], "Drag a point to bend the picture. Right-click puts it back."),
     "Mask": (
         ["masks", "feather"],
         "Click round what is to be black, and end with Enter. Right-click deletes a point.",
     ),
-    "Blend": (["blend", "gamma"], "Drag an edge inwards, across all that another projector shares."),
+    "Blend": (
+        ["blend", "gamma"],
+        "Drag an edge inwards, across all that another projector shares.",
+    ),
 }
 
 
@@ -126,7 +132,9 @@ class ProjectionPanel(Panel):
         if tables := outputs.on_monitors(self.show):
             on = any(table["test_card"] for table in tables.values())
             widgets.to_right(widgets.width_of("Test card") + 16 + theme.PAD)
-            if widgets.switch("Test card", on, "On every output, in place of the show", theme.AMBER):
+            if widgets.switch(
+                "Test card", on, "On every output, in place of the show", theme.AMBER
+            ):
                 changes = {index: {"test_card": not on} for index in tables}
                 outputs.change(self.session, "switch the test card", changes)
 
@@ -303,4 +311,6 @@ class ProjectionPanel(Panel):
             radius = (3 if handle.kind == "edge" else 5.5) + 1.5 * (handle == hit)
             chosen = handle == self._selected and handle.kind != "edge"
             draw.add_circle_filled(self.in_panel(point), radius + 1.5, shade)
-            draw.add_circle_filled(self.in_panel(point), radius, theme.AMBER if chosen else theme.BLUE)
+            draw.add_circle_filled(
+                self.in_panel(point), radius, theme.AMBER if chosen else theme.BLUE
+            )
