@@ -9,6 +9,9 @@
 
 #if defined(AFIELD_CPU) || (!defined(AFIELD_GPU) && (defined(__SSE2__) || defined(__ARM_NEON)))
 #define QJ_PACKETS
+#if defined(__AVX512F__) && defined(__clang__)
+#define QJ_AVX512
+#endif
 #endif
 
 #define QJ_INLINE static inline __attribute__((always_inline))
@@ -25,19 +28,20 @@ typedef int qj_int;
 #define qj_to_float convert_float
 #define qj_sqrt native_sqrt
 
-#elif defined(QJ_WIDE) && defined(__AVX512F__) && defined(__clang__)
+#elif defined(QJ_WIDE) && defined(QJ_AVX512)
 
-// Each step of an orbit waits for the last, so the core has time for a second register's worth.
+// Each step of an orbit waits for the last, so the core has time for four registers' worth.
 // OpenCL's own functions stop at 16 lanes, which is why an includer has to ask for QJ_WIDE.
 #define QJ_TILE_WIDTH 8
-#define QJ_TILE_HEIGHT 4
-typedef float qj_float __attribute__((ext_vector_type(32)));
-typedef int qj_int __attribute__((ext_vector_type(32)));
+#define QJ_TILE_HEIGHT 8
+typedef float qj_float __attribute__((ext_vector_type(64)));
+typedef int qj_int __attribute__((ext_vector_type(64)));
 #define qj_as_int(x) __builtin_astype(x, qj_int)
 #define qj_as_float(x) __builtin_astype(x, qj_float)
 #define qj_to_int(x) __builtin_convertvector(x, qj_int)
 #define qj_to_float(x) __builtin_convertvector(x, qj_float)
-#define qj_sqrt(x) ((qj_float)(sqrt((x).lo), sqrt((x).hi)))
+#define QJ_BY_REGISTER(f, x) ((qj_float)(f((x).lo.lo), f((x).lo.hi), f((x).hi.lo), f((x).hi.hi)))
+#define qj_sqrt(x) QJ_BY_REGISTER(sqrt, x)
 
 #else
 
@@ -49,6 +53,7 @@ typedef int16 qj_int;
 #define qj_as_float as_float16
 #define qj_to_int convert_int16
 #define qj_to_float convert_float16
+#define QJ_BY_REGISTER(f, x) f(x)
 #define qj_sqrt sqrt
 
 #endif
@@ -71,8 +76,8 @@ QJ_INLINE bool qj_any(qj_mask mask)
     return mask;
 #elif __clang_major__ >= 14 && (defined(__SSE2__) || defined(__ARM_NEON))
     return __builtin_reduce_or(mask) < 0;  // one instruction, where PoCL's any() is many
-#elif QJ_LANES == 32
-    return any(mask.lo | mask.hi);
+#elif QJ_LANES == 64
+    return any(mask.lo.lo | mask.lo.hi | mask.hi.lo | mask.hi.hi);
 #else
     return any(mask);
 #endif
@@ -93,10 +98,20 @@ QJ_INLINE qj_float qj_divide(qj_float a, qj_float b)
 #endif
 }
 
-// The square root of a / b.
+#ifdef QJ_AVX512
+// One instruction each. The first is good to 14 bits, and the last lies from 1 to 2.
+#define QJ_RSQRT(x) __builtin_ia32_rsqrt14ps512_mask(x, x, 0xFFFF)
+#define QJ_EXPONENT(x) __builtin_ia32_getexpps512_mask(x, x, 0xFFFF, 4)
+#define QJ_MANTISSA(x) __builtin_ia32_getmantps512_mask(x, 0, x, 0xFFFF, 4)
+#endif
+
+// The square root of a / b, to about four digits.
 QJ_INLINE qj_float qj_root_of_ratio(qj_float a, qj_float b)
 {
-#ifdef QJ_PACKETS
+#if defined(QJ_AVX512)
+    const qj_float product = a * b;
+    return a * QJ_BY_REGISTER(QJ_RSQRT, product);
+#elif defined(QJ_PACKETS)
     return qj_sqrt(a / b);
 #elif defined(__NV_CL_C_VERSION)
     // NVIDIA's native_ functions take care over denormals, which is an eighth of the kernel's time.
@@ -126,6 +141,19 @@ QJ_INLINE qj_float qj_log(qj_float x)
     return M_LN2_F * bits;
 #else
     return native_log(x);
+#endif
+}
+
+// scale * ln(x) + offset, where the logarithm may be out by 0.0001.
+QJ_INLINE qj_float qj_scaled_log(qj_float x, float scale, float offset)
+{
+#ifdef QJ_AVX512
+    const qj_float m = QJ_BY_REGISTER(QJ_MANTISSA, x), m2 = m * m;
+    const qj_float low = scale * 2.8212026f * m + (offset - scale * 1.7417939f);
+    const qj_float high = scale * 0.44717955f * m - scale * 1.4699568f - scale * 0.056570851f * m2;
+    return scale * M_LN2_F * QJ_BY_REGISTER(QJ_EXPONENT, x) + low + m2 * high;
+#else
+    return scale * qj_log(x) + offset;
 #endif
 }
 

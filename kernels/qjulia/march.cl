@@ -64,30 +64,62 @@ QJ_INLINE qj_float qj_size(qj_orbit z)
 
 // ---- The solid
 
-// How far a ray can go from p without passing the surface. Negative inside.
-// Lanes outside `wanted` hold the others up for no time, and get a meaningless answer.
-QJ_INLINE qj_float qj_distance(qj_set set, qj_vec p, qj_mask wanted)
+// The distance needs only the sizes of the orbit, and those follow from three other numbers in
+// fewer and shorter steps: Z's real part, its dot product with 4 mu, and its size.
+typedef struct {
+    qj_float real, dot, size;
+} qj_sizes;
+
+QJ_INLINE qj_sizes qj_next_sizes(qj_set set, qj_sizes z)
+{
+    const float imaginary2 = set.along * set.along;
+    const qj_float rest = set.real - 0.5f * z.size;
+    const qj_float shared = z.real * z.dot + imaginary2;
+    const qj_sizes next = {z.real * z.real + rest,
+                           shared + (2.0f * set.real * set.real + imaginary2 - set.real * z.size),
+                           rest * rest + shared};
+    return next;
+}
+
+// For Z = 2p.
+QJ_INLINE qj_float qj_dot_with_mu(qj_set set, qj_vec p)
+{
+    return qj_dot(p, qj_spread((float3)(4.0f * set.real, 2.0f * set.along * set.axis)));
+}
+
+QJ_INLINE qj_float qj_distance_from(qj_set set, qj_sizes z, qj_mask wanted)
 {
     const float escaped = 4.0f * 3.0f;
 
     // Only the length of the derivative z' matters, and |z'|^2 <- 4 |z|^2 |z'|^2.
-    qj_orbit z = qj_start_orbit(set, p);
-    qj_float derivative2 = qj_size(z);
-    z = qj_iterate(set, z);
-    qj_float size = wanted ? qj_size(z) : escaped;
+    qj_float derivative2 = z.size;
+    z = qj_next_sizes(set, z);
+    z.size = wanted ? z.size : escaped;
 
 #pragma unroll
     for (int i = 1; i < QJ_ITERATIONS; i++) {
-        const qj_mask bounded = size < escaped;
-        if (!qj_any(bounded))
+        const qj_mask bounded = z.size < escaped;
+        // A wide packet takes about as long to ask as to go on.
+        if ((QJ_LANES <= 16 || i % 2 == 0) && !qj_any(bounded))
             break;
-        z = qj_iterate(set, z);  // an escaped lane may overflow here, but is not read again
+        const qj_float size = z.size;
+        z = qj_next_sizes(set, z);  // an escaped lane may overflow here, but only its size is read
         derivative2 = bounded ? derivative2 * size : derivative2;
-        size = bounded ? qj_size(z) : size;
+        z.size = bounded ? z.size : size;
     }
 
-    // |z| ln|z| / (2 |z'|)
-    return qj_root_of_ratio(size, derivative2) * (0.125f * qj_log(size) - 0.25f * M_LN2_F);
+    // |z| ln|z| / (2 |z'|). Rounding can take a size that is almost 0 below it.
+    const qj_float size = qj_max(1e-12f, z.size);
+    return qj_root_of_ratio(size, qj_abs(derivative2)) *
+           qj_scaled_log(size, 0.125f, -0.25f * M_LN2_F);
+}
+
+// How far a ray can go from p without passing the surface. Negative inside.
+// Lanes outside `wanted` hold the others up for no time, and get a meaningless answer.
+QJ_INLINE qj_float qj_distance(qj_set set, qj_vec p, qj_mask wanted)
+{
+    const qj_sizes z = {2.0f * p.x, qj_dot_with_mu(set, p), 4.0f * qj_dot(p, p)};
+    return qj_distance_from(set, z, wanted);
 }
 
 // Moves p along the unit vector d to the sphere of radius 2, which holds the set, and says which
@@ -107,18 +139,30 @@ QJ_INLINE qj_mask qj_march(qj_set set, qj_vec *p, qj_vec d, float epsilon, qj_ma
 {
     epsilon = fmax(epsilon, QJ_MIN_EPSILON);
 
-    // A lane's last stride and radius tell whether it has ended, and how. NaN fails both tests.
+    // With t as twice the way past the ray's nearest point to the origin, each of the orbit's first
+    // numbers takes one multiplication.
+    const qj_float start = qj_dot(*p, d);
+    const qj_vec nearest = qj_along(*p, d, -start);
+    const qj_sizes base = {2.0f * nearest.x, qj_dot_with_mu(set, nearest),
+                           4.0f * qj_dot(nearest, nearest)};
+    const qj_float dot_slope = 0.5f * qj_dot_with_mu(set, d);
+    qj_float t = 2.0f * start;
+    qj_float size = t * t + base.size;
+
+    // A lane's last stride and size tell whether it has ended, and how. NaN fails both tests.
     qj_float stride = wanted ? (qj_float)INFINITY : (qj_float)NAN;
-    qj_float radius2 = 0.0f;
+    qj_float reached = 0.0f;
     for (int i = 0; i < QJ_MAX_STEPS; i++) {
-        const qj_mask moving = stride >= epsilon && radius2 < 3.0f;
+        const qj_mask moving = stride >= epsilon && reached < 4.0f * 3.0f;
         if (!qj_any(moving))
             break;
-        const qj_float ahead = qj_distance(set, *p, moving);
+        const qj_sizes z = {t * d.x + base.real, t * dot_slope + base.dot, size};
+        const qj_float ahead = qj_distance_from(set, z, moving);
         stride = moving ? ahead : stride;
-        *p = qj_along(*p, d, moving ? ahead : 0.0f);
-        radius2 = qj_dot(*p, *p);
+        t = moving ? 2.0f * ahead + t : t;
+        reached = size = t * t + base.size;
     }
+    *p = qj_along(*p, d, 0.5f * t - start);
     return stride < epsilon;
 }
 

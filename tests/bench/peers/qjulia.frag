@@ -29,20 +29,27 @@ vec4 iterate(vec4 z)
 
 float size2(vec4 z) { return z.x * z.x + z.w; }
 
-float distanceAt(vec3 p)
+// The distance needs only Z's real part, its dot product with 4 mu, and its size.
+vec3 nextSizes(vec3 z)
 {
-    vec4 z = start(p);
-    float derivative2 = size2(z);
-    z = iterate(z);
-    float s = size2(z);
+    float imaginary2 = shift.y * shift.y;
+    float rest = shift.x - 0.5 * z.z, both = z.x * z.y + imaginary2;
+    return vec3(z.x * z.x + rest, both + (2.0 * shift.x * shift.x + imaginary2 - shift.x * z.z),
+                rest * rest + both);
+}
+
+float distanceFrom(vec3 z)
+{
+    float derivative2 = z.z;
+    z = nextSizes(z);
     for (int i = 1; i < ITERATIONS; i++) {
-        if (s >= 12.0)
+        if (z.z >= 12.0)
             break;
-        derivative2 *= s;
-        z = iterate(z);
-        s = size2(z);
+        derivative2 *= z.z;
+        z = nextSizes(z);
     }
-    return sqrt(s / derivative2) * (0.125 * log(2.0)) * log2(0.25 * s);
+    float s = max(z.z, 1e-12);
+    return s * inversesqrt(s * abs(derivative2)) * (0.125 * log(2.0)) * (log2(s) - 2.0);
 }
 
 vec3 normalAt(vec3 p)
@@ -81,19 +88,23 @@ void main()
 
     vec3 d = normalize(vec3(gl_FragCoord.xy - 0.5 - 0.5 * size, -max(size.x, size.y)));
     float nearest = -4.0 * d.z, halfChord2 = nearest * nearest - 12.0;
-    vec3 p = vec3(0.0, 0.0, 4.0) + (nearest - sqrt(max(halfChord2, 0.0))) * d;
+    vec3 middle = vec3(0.0, 0.0, 4.0) + nearest * d;
 
-    float stride = 1e30;
+    // t is twice the way past the middle.
+    float stride = 1e30, t = -2.0 * sqrt(max(halfChord2, 0.0));
     if (halfChord2 > 0.0) {
+        vec3 base = vec3(2.0 * middle.x, 8.0 * dot(mu.xyz, middle), 4.0 * dot(middle, middle));
+        float slope = 4.0 * dot(mu.xyz, d), s = t * t + base.z;
         for (int i = 0; i < MAX_STEPS; i++) {
-            stride = distanceAt(p);
-            p += stride * d;
-            if (!(stride >= epsilon && dot(p, p) < 3.0))
+            stride = distanceFrom(vec3(t * d.x + base.x, t * slope + base.y, s));
+            t += 2.0 * stride;
+            s = t * t + base.z;
+            if (!(stride >= epsilon && s < 12.0))
                 break;
         }
     }
 
     colour = vec4(vec3(38.0 / 255.0), 0.0);
     if (stride < epsilon)
-        colour = vec4(shade(p, d), 1.0);
+        colour = vec4(shade(middle + 0.5 * t * d, d), 1.0);
 }
