@@ -11,11 +11,6 @@ from pathlib import Path
 
 #: Each leaves code of its own in the extension.
 _GENERATORS = ("pybind11", "glad2")
-_REPLACING = """\
-GNU FriBidi is under the LGPL. It is unchanged, and is a shared library of its own, with fribidi
-in its name. You may put another build in its place.
-Its source is at https://github.com/fribidi/fribidi/releases.
-"""
 
 
 def _write(folder: Path, name: str, heading: str, files: list[Path]) -> None:
@@ -37,7 +32,7 @@ def main(folder: Path, prefix: Path, packages: list[str]) -> None:
         record = by_name[name]
         heading = f"{name} {record['version']}: {record['license']}"
         if name == "fribidi":
-            heading += "\n\n" + _REPLACING
+            heading += "\n\n" + Path("packaging/fribidi.txt").read_text(encoding="utf-8")
         home = Path(record["extracted_package_dir"])
         texts = [*home.glob("info/licenses/**/*"), *home.glob("share/licenses/**/*")]
         _write(folder, name, heading, [path for path in texts if path.is_file()])

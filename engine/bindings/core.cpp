@@ -11,6 +11,7 @@
 #include "core/reload.h"
 #include "core/run.h"
 #include "core/workarounds.h"
+#include "platform/files.h"
 #include "platform/memory.h"
 
 namespace afield::bindings {
@@ -35,8 +36,7 @@ const char* userFile(PyObject* name) {
   static PyObject* lastName = nullptr;
   static const char* lastFile = nullptr;
   if (name != lastName) {
-    const auto file =
-        py::module_::import("os").attr("fsencode")(py::handle(name)).cast<std::string>();
+    const std::string file = pathFrom(name);
     const bool ours = file == "<frozen runpy>" || (file.starts_with(packageFolder) &&
                                                    !file.starts_with(files::shipped("sheets/")));
     lastFile = ours ? nullptr : interned.insert(file).first->c_str();
@@ -230,7 +230,8 @@ py::object callForEngine(const py::function& function) {
 }
 
 std::string pathFrom(py::handle path) {
-  return py::module_::import("os").attr("fsencode")(path).cast<std::string>();
+  return platform::withSlashes(
+      py::module_::import("os").attr("fsencode")(path).cast<std::string>());
 }
 
 Source sourceFrom(py::handle source) {

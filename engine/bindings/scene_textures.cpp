@@ -194,10 +194,11 @@ void bindTextures(py::module_& module) {
   module.def("hasGLContext", &gl::hasContext);
   module.def("glDevice", [] {
     const gl::Device& device = gl::device();
+    constexpr std::array kApis = {"EGL", "GLX", "WGL"};
     return py::dict("vendor"_a = device.vendor, "renderer"_a = device.renderer,
                     "version"_a = device.version, "software"_a = device.software,
                     "maxSize"_a = device.maxSize,
-                    "api"_a = gl::context().native().api == window::Api::Egl ? "EGL" : "GLX");
+                    "api"_a = kApis.at(static_cast<size_t>(gl::context().native().api)));
   });
   module.def("glObjectCounts", [] {
     using gl::Kind;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 
@@ -198,7 +199,7 @@ uint64_t Simulation::addressOf(cl::Allocation& buffer) {
 }
 
 std::string Simulation::takeLog() {
-  std::ifstream file(logPath_, std::ios::binary | std::ios::ate);
+  std::ifstream file(std::filesystem::path(logPath_), std::ios::binary | std::ios::ate);
   const std::streamoff end = file ? static_cast<std::streamoff>(file.tellg()) : 0;
   if (end <= logRead_) return {};
   std::string text(std::min(end - logRead_, kMaxLogBytes), '\0');

@@ -28,11 +28,11 @@ std::string heading(std::string_view body) {
 }  // namespace
 
 std::string folder() {
-  return platform::userCacheFolder() + "/afield/opencl";
+  return platform::cacheFolder() + "/opencl";
 }
 
 std::vector<std::string> load(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(fs::path(path), std::ios::binary);
   std::string first;
   std::stringstream body;
   if (!std::getline(file, first) || !(body << file.rdbuf()) || first != heading(body.view()))

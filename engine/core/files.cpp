@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/error.h"
+#include "platform/files.h"
 
 namespace afield::files {
 namespace {
@@ -16,8 +17,8 @@ namespace fs = std::filesystem;
 
 struct State {
   std::mutex mutex;
-  fs::path sheet;
-  fs::path shipped;
+  std::string sheet;
+  std::string shipped;
   std::map<std::string, std::optional<std::string>> overlays;
 };
 
@@ -65,7 +66,7 @@ void clearOverlays() {
 
 std::string resolve(const std::string& path) {
   const std::lock_guard lock(state().mutex);
-  return fs::absolute(state().sheet / (path.empty() ? "." : path)).lexically_normal();
+  return platform::absolutePath(state().sheet, path.empty() ? "." : path);
 }
 
 bool exists(const std::string& path) {
@@ -85,20 +86,21 @@ std::string read(const std::string& path) {
   const size_t bytes = fs::file_size(full);
   checkSize(full, bytes);
   std::string text(bytes, '\0');
-  std::ifstream stream(full, std::ios::binary);
+  std::ifstream stream(fs::path(full), std::ios::binary);
   if (!stream) throw Error(fmt::format("cannot read {}", full));
   text.resize(stream.read(text.data(), static_cast<std::streamsize>(bytes)).gcount());
   return text;
 }
 
 std::vector<std::string> includeCandidates(const std::string& name, const std::string& from) {
-  return {resolve(fs::path(from).parent_path() / name), resolve(name), shipped("kernels/" + name),
-          shipped("shaders/" + name), shipped("shaders/" + name + ".glsl")};
+  return {resolve((fs::path(from).parent_path() / name).string()), resolve(name),
+          shipped("kernels/" + name), shipped("shaders/" + name),
+          shipped("shaders/" + name + ".glsl")};
 }
 
 std::string shipped(const std::string& name) {
   const std::lock_guard lock(state().mutex);
-  return fs::absolute(state().shipped / name).lexically_normal();
+  return platform::absolutePath(state().shipped, name);
 }
 
 }  // namespace afield::files

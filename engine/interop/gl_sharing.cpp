@@ -1,5 +1,7 @@
 #include <CL/cl_gl.h>
 
+#include <array>
+
 #include "core/error.h"
 #include "core/workarounds.h"
 #include "gl/context.h"
@@ -11,6 +13,8 @@ namespace afield::interop {
 namespace {
 
 constexpr auto kGlSharing = "cl_khr_gl_sharing";
+/// For each window::Api.
+constexpr std::array kDisplayKeys = {CL_EGL_DISPLAY_KHR, CL_GLX_DISPLAY_KHR, CL_WGL_HDC_KHR};
 
 class SharedStaging final : public DeviceStaging {
  public:
@@ -43,10 +47,11 @@ cl::ContextPtr contextWithGl(const cl::Device& device) {
   const window::Native native = gl::context().native();
   const bool glx = native.api == window::Api::Glx;
   const bool nvidia = device.vendor.starts_with("NVIDIA");
-  if (nvidia && !glx) throw Error("NVIDIA's driver shares only with a window's context");
+  if (nvidia && native.api == window::Api::Egl)
+    throw Error("NVIDIA's driver shares only with a window's context");
   if (!nvidia && !device.glSharing) throw Error(device.name + " does not have " + kGlSharing);
   requireGlDevice(device);
-  if (!nvidia) {
+  if (!nvidia && native.api != window::Api::Wgl) {
     platform::exposeLibrary(glx ? platform::Library::Glx : platform::Library::Egl);
     workarounds::use("global-gl-library",
                      "Mesa's and AMD's OpenCL look for OpenGL among the process's global names");
@@ -58,7 +63,7 @@ cl::ContextPtr contextWithGl(const cl::Device& device) {
       std::vector{&device},
       std::vector<cl_context_properties>{CL_GL_CONTEXT_KHR,
                                          reinterpret_cast<cl_context_properties>(native.context),
-                                         glx ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
+                                         kDisplayKeys.at(static_cast<size_t>(native.api)),
                                          reinterpret_cast<cl_context_properties>(native.display)});
 }
 

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
+#include <fstream>
 
 #include "models/model.h"
 #include "models/text.h"
+#include "platform/files.h"
 
 namespace afield::models {
 namespace {
@@ -23,17 +23,11 @@ bool isRelative(std::string_view name) {
   return !hasScheme;
 }
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-
-std::string readBytes(const std::string& path, size_t size) {
+std::string readBytes(const std::filesystem::path& path, size_t size) {
   std::string bytes(size, '\0');
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
-  if (file) bytes.resize(std::fread(bytes.data(), 1, size, file.get()));
-  if (!file || std::ferror(file.get()) != 0) {
-    throw Unreadable(std::generic_category().message(errno));
-  }
+  std::ifstream file(path, std::ios::binary);
+  if (file) bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+  if (!file.is_open() || file.bad()) throw Unreadable(std::generic_category().message(errno));
   return bytes;
 }
 
@@ -74,7 +68,7 @@ bool Model::hasBeside(std::string_view name) const {
 std::string Model::pathBeside(std::string_view name) const {
   std::string relative(name);
   std::replace(relative.begin(), relative.end(), '\\', '/');
-  return (std::filesystem::path(path_).parent_path() / relative).string();
+  return platform::withSlashes((std::filesystem::path(path_).parent_path() / relative).string());
 }
 
 }  // namespace afield::models

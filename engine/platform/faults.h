@@ -6,12 +6,12 @@
 namespace afield::platform {
 
 struct Fault {
-  bool hung = false;      ///< the supervisor asks, by SIGUSR2; otherwise the process is crashing
+  bool hung = false;      ///< the supervisor asks; otherwise the process is crashing
   bool inDriver = false;  ///< a bad access or instruction, on a thread that is not the main one
   uintptr_t address = 0;  ///< of a bad access
 };
 
-/// It runs in a signal handler, so it may neither allocate nor lock. A crash gives it three
+/// It runs amid the fault, so it may neither allocate nor lock. A crash gives it three
 /// seconds, and then takes the course that it would have taken.
 using FaultHandler = void (*)(const Fault&);
 

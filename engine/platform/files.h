@@ -8,8 +8,14 @@
 
 namespace afield::platform {
 
-/// Where programs keep what they can make again: $XDG_CACHE_HOME, or ~/.cache.
-std::string userCacheFolder();
+/// The engine's paths are UTF-8, with forward slashes on every system. To open one, make a
+/// std::filesystem::path of it: on Windows, a stream or fopen() reads a string in another encoding.
+std::string withSlashes(std::string path);
+/// The normal form of a path that starts at `folder`, or at the working folder if that is empty.
+std::string absolutePath(const std::string& folder, const std::string& path);
+
+/// Where afield keeps what it can make again.
+std::string cacheFolder();
 
 /// Replaces the file in one step, so that a reader in any process finds the old bytes or the new.
 /// It makes the folders that are missing. False if it could not, and the file is then as it was.

@@ -242,25 +242,6 @@ bool Channel::receive(void* data, size_t size) const {
   });
 }
 
-bool Channel::sendParts(const std::vector<std::string>& parts) const {
-  const auto sendSize = [&](size_t size) { return send(&size, sizeof size); };
-  return sendSize(parts.size()) && std::ranges::all_of(parts, [&](const std::string& part) {
-           return sendSize(part.size()) && send(part.data(), part.size());
-         });
-}
-
-bool Channel::receiveParts(std::vector<std::string>& parts) const {
-  size_t size = 0;
-  if (!receive(&size, sizeof size)) return false;
-  parts.resize(size);
-  for (std::string& part : parts) {
-    if (!receive(&size, sizeof size)) return false;
-    part.resize(size);
-    if (!receive(part.data(), size)) return false;
-  }
-  return true;
-}
-
 bool Channel::awaitBytes(std::chrono::milliseconds patience) const {
   using Clock = std::chrono::steady_clock;
   pollfd watched{descriptor_, POLLIN, 0};
@@ -333,11 +314,19 @@ const char* openGlAdvice() {
 
 // Files
 
-std::string userCacheFolder() {
+std::string withSlashes(std::string path) {
+  return path;
+}
+
+std::string absolutePath(const std::string& folder, const std::string& path) {
+  return std::filesystem::absolute(std::filesystem::path(folder) / path).lexically_normal();
+}
+
+std::string cacheFolder() {
   const char* chosen = std::getenv("XDG_CACHE_HOME");
-  if (chosen != nullptr && chosen[0] == '/') return chosen;
+  if (chosen != nullptr && chosen[0] == '/') return std::string(chosen) + "/afield";
   const char* home = std::getenv("HOME");
-  return std::string(home == nullptr ? "/nonexistent" : home) + "/.cache";
+  return std::string(home == nullptr ? "/nonexistent" : home) + "/.cache/afield";
 }
 
 bool writeAtomically(const std::string& path, std::string_view bytes) {

@@ -44,8 +44,10 @@ class ChildProcess {
  private:
   ChildProcess() = default;
 
-  int id_ = 0;
   int descriptor_ = -1;
+  [[maybe_unused]] int id_ = 0;              ///< on Linux
+  [[maybe_unused]] void* handle_ = nullptr;  ///< on Windows, as is the job
+  [[maybe_unused]] void* job_ = nullptr;
 };
 
 /// The child's end of the channel. From now on, the child dies when its parent does.

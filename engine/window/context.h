@@ -6,13 +6,13 @@
 
 namespace afield::window {
 
-enum class Api : uint8_t { Egl, Glx };
+enum class Api : uint8_t { Egl, Glx, Wgl };
 
 /// What OpenCL needs in order to share with the context.
 struct Native {
   Api api;
-  void* display;  ///< an EGLDisplay, or X11's Display*
-  void* context;  ///< an EGLContext or a GLXContext
+  void* display;  ///< an EGLDisplay, X11's Display*, or an HDC
+  void* context;  ///< an EGLContext, a GLXContext or an HGLRC
 };
 
 class Context {

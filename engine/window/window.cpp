@@ -80,8 +80,8 @@ Context::Loader Window::loader() const {
 }
 
 void Window::pollAll(double seconds) {
+  const Waiting waiting;  // on Windows, even a poll lasts for as long as a window is dragged
   if (seconds <= 0) return glfwPollEvents();
-  const Waiting waiting;
   glfwWaitEventsTimeout(seconds);
 }
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from afield.platform import child_process, locks, signals
 from wire import JsonClient
 
 AFIELD = [sys.executable, "-m", "afield"]
@@ -25,7 +26,7 @@ PATIENCE = 60.0
 def afield(*arguments, **options):
     """Run a command to its end, and return what subprocess.run does."""
     command = [*AFIELD, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, **options)
 
 
 def write_files(folder, files):
@@ -58,7 +59,7 @@ class Playing:
         self._scratch = tempfile.TemporaryDirectory(prefix="afield-test-")
         self._log = Path(self._scratch.name, "terminal")
         with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
+            self.process = child_process.start(
                 [*prefix, *AFIELD, "play", str(self.sheet), *arguments],
                 env={**os.environ, **({"DISPLAY": display} if display else {}), **(env or {})},
                 stdin=subprocess.DEVNULL,
@@ -128,7 +129,7 @@ class Playing:
             path.unlink()
         else:
             write_files(path.parent, {f".{path.name}.new": text})
-            path.with_name(f".{path.name}.new").replace(path)
+            locks.patiently(lambda: path.with_name(f".{path.name}.new").replace(path))
 
     def until(self, condition, patience=PATIENCE):
         return until(condition, lambda: f"{self.status()}\n{self.terminal}", patience)
@@ -144,7 +145,10 @@ class Playing:
 
     def stop(self, how=signal.SIGINT):
         """End the show as Ctrl-C does, and return the exit status."""
-        self.process.send_signal(how)
+        if sys.platform == "win32":
+            signals.ask_to_stop(self.process)
+        else:
+            self.process.send_signal(how)
         return self.process.wait(PATIENCE)
 
     def close(self):

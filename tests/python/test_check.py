@@ -219,7 +219,7 @@ def test_a_fault_in_the_sheet_is_reported_at_its_own_line(tmp_path):
 
 def test_without_oclgrind_it_says_how_to_get_it(tmp_path):
     done = check(tmp_path, {"a.py": ""}, env={"PATH": str(tmp_path)})
-    assert done.returncode == 1 and "apt-get install oclgrind" in done.stderr
+    assert done.returncode == 1 and "check needs Oclgrind" in done.stderr
 
 
 @pytest.mark.parametrize("serial", [True, False])

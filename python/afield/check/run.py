@@ -55,7 +55,7 @@ def check_sheet(
     sheet = Sheet.at(path)
     driver = devices.oclgrind_driver()
     if driver is None:
-        raise Error("check needs Oclgrind, which is not installed: run apt-get install oclgrind")
+        raise Error(f"check needs Oclgrind, which is not installed: {devices.ADVICE['oclgrind']}")
     checked, dropped = CheckedReport(), 0
     output: list[PrintedLine] = []
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from afield.platform.records import Cache
 
 #: The free bytes that a kernel's build is sure to fit in. PoCL writes a few MiB, and removes most.
-ROOM = 16 << 20
+_ROOM = 16 << 20
 
 
 @functools.cache
@@ -54,10 +54,10 @@ def _trouble(folder: Path) -> str | None:
         return f"the cache {there} is read-only"
     disk = shutil.disk_usage(there)
     # Some network file systems give no sizes at all.
-    if disk.total and disk.free < ROOM:
+    if disk.total and disk.free < _ROOM:
         return (
             f"the disk of the cache {there} has {disk.free >> 20} MiB free, "
-            f"and a kernel's build needs {ROOM >> 20}"
+            f"and a kernel's build needs {_ROOM >> 20}"
         )
     return None
 

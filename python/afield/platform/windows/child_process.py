@@ -28,7 +28,7 @@ _ABORT_MESSAGE_AND_REPORT = 3
 #: What `abort` leaves once it no longer makes a report.
 _PLAIN_ABORT = 3
 #: The calls of `question_then_kill` that a stage has to say where it is. It ends when it has.
-_TURNS = 8
+_TURNS = 35
 
 
 def command(module: str, *arguments: object) -> list[str]:

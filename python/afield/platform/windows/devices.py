@@ -4,13 +4,24 @@ import contextlib
 import re
 from pathlib import Path
 
+OPENCL_LIBRARY = "OpenCL.dll"
 NVIDIA_OPENCL = "nvopencl64.dll"
 CAMERA_FORMAT = "dshow"
 CAMERA_CODEC_OPTION = "vcodec"
+ADVICE = {
+    "opencl": "Intel's CPU Runtime for OpenCL",
+    "opengl": "Mesa's opengl32.dll, beside python.exe",
+    "vulkan": "install the driver from your GPU's maker",
+    "oclgrind": "use Linux or WSL, since afield cannot use Oclgrind on Windows",
+}
 
 
 def has_display() -> bool:
     return True
+
+
+def choose_glfw() -> None:
+    """Any GLFW will do."""
 
 
 def has_nvidia_opencl() -> bool:
