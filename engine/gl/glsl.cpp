@@ -110,21 +110,6 @@ Expanded orDefault(const Expanded& given, const char* file) {
 
 }  // namespace
 
-size_t pastHeader(const Expanded& source) {
-  size_t past = 0;
-  int depth = 0;
-  bool open = false;
-  for (size_t i = 0; i < source.lines().size(); ++i) {
-    const std::string_view directive = directiveOn(source.lines()[i].code).name;
-    open |= directive == "version" || directive == "extension";
-    depth += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
-    if (!open || depth > 0) continue;
-    open = false;
-    past = i + 1;
-  }
-  return past;
-}
-
 std::vector<Stage> prepareStages(const ShaderText& text, const StageRewrite& rewrite) {
   Expanded vertex = orDefault(text.vertex, "default.vert");
   Expanded fragment = orDefault(text.fragment, "default.frag");

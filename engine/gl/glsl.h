@@ -29,9 +29,6 @@ using StageRewrite = std::function<void(StageText vertex, StageText fragment)>;
 /// geometry stage.
 std::vector<Stage> prepareStages(const ShaderText& text, const StageRewrite& rewrite = nullptr);
 
-/// The first line, from 0, at which a declaration may stand.
-size_t pastHeader(const Expanded& source);
-
 /// Whether any stage reads gl_ModelViewMatrix or its kin.
 bool usesFixedMatrices(const std::vector<Stage>& stages);
 

@@ -4,7 +4,7 @@
 
 #include "core/files.h"
 #include "core/rewriter.h"
-#include "gl/glsl.h"
+#include "gl/glsl_scan.h"
 
 namespace afield::inspect {
 namespace {
