@@ -1,5 +1,6 @@
-"""Writes docs/reference/ from the docstrings, the commands' help and the shader library's comments.
+"""Writes docs/reference/ and docs/protocol.md.
 
+Their text comes from the docstrings, the commands' help and the shader library's comments.
 Run it after changing any of those. A new public name needs a place in PAGES.
 """
 
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import messages
 import typer
 
 from afield import _engine, cli, compute
@@ -211,12 +213,12 @@ def written() -> dict[Path, str]:
         for title, module in formats.items():
             doc = inspect.getdoc(pkgutil.resolve_name(f"afield.{module}")) or ""
             pages[page] += [f"## {title}", doc.partition("\n\n")[2]]
+    files = {ROOT / "docs" / "reference" / f"{page}.md": parts for page, parts in pages.items()}
+    files[ROOT / "docs" / "protocol.md"] = list(messages.page())
     notice = "<!-- tools/reference.py writes this page. -->\n"
     return {
-        ROOT / "docs" / "reference" / f"{page}.md": notice
-        + "\n\n".join(part.strip("\n") for part in parts if part.strip())
-        + "\n"
-        for page, parts in pages.items()
+        path: notice + "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
+        for path, parts in files.items()
     }
 
 

@@ -1,67 +1,15 @@
-"""The records are what docs/protocol.md says, and a malformed message harms nothing."""
+"""Records arrive whole, and a malformed message harms nothing."""
 
 import json
 import math
-import re
 
 import numpy as np
-import pytest
-from msgspec import inspect
 
 from afield.protocol import codec, recording
-from afield.protocol.events import Event, FrameEvent, TouchEvent
-from afield.protocol.faults import Fault
-from afield.protocol.message import Request
-from afield.protocol.opening import CheckJob, Opening, RenderJob, Resume
-from afield.protocol.reports import OutputReport, Report
-from afield.protocol.requests import Query, StatusRequest, SupervisorRequest
+from afield.protocol.events import FrameEvent, TouchEvent
+from afield.protocol.reports import OutputReport
+from afield.protocol.requests import StatusRequest
 from playing import Playing
-from support import ROOT
-
-PAGE = (ROOT / "docs" / "protocol.md").read_text()
-SECTIONS = {
-    "Requests to the supervisor": SupervisorRequest,
-    "Events": Opening | Event | FrameEvent,
-    "Queries": Query,
-    "Reports": Report,
-    "Jobs": RenderJob | CheckJob,
-}
-#: These are described once, and not in each row that has them.
-SHARED_RECORDS, SHARED_FIELDS = (Fault, Resume, RenderJob, CheckJob), {"id", "cuts"}
-
-
-def rows(section):
-    text = PAGE.split(f"\n## {section}\n")[1].partition("\n## ")[0]
-    found = re.findall(r"^\| (`.*?) \|(.*)", text, re.MULTILINE)
-    return {name: row for names, row in found for name in re.findall(r"`(\w+)`", names)}
-
-
-def fields_within(kind):
-    """The names on the wire of every field at any depth of one of msgspec's descriptions."""
-    if isinstance(kind, inspect.StructType):
-        return set() if kind.cls in SHARED_RECORDS else fields_of(kind.cls)
-    inner = [*getattr(kind, "types", ())]
-    inner += [getattr(kind, part) for part in ("item_type", "value_type") if hasattr(kind, part)]
-    return set().union(*map(fields_within, inner))
-
-
-def fields_of(record):
-    fields = inspect.type_info(record).fields
-    return {it.encode_name for it in fields}.union(*(fields_within(it.type) for it in fields))
-
-
-@pytest.mark.parametrize("section", SECTIONS)
-def test_the_page_has_every_message_with_its_fields_and_no_others(section):
-    records, described = codec.by_type(SECTIONS[section]), rows(section)
-    assert described.keys() == records.keys()
-    for name, record in records.items():
-        fields = fields_of(record) - SHARED_FIELDS
-        if issubclass(record, Request):
-            fields |= fields_of(record.reply_class()) - {"id", "error"}
-        mentioned = set(re.findall(r'[`"](\w+)[`"]', described[name]))
-        explained = set(re.findall(r'`(\w+)`: |[{,] ?"(\w+)"', described[name]))
-        assert fields - mentioned == set(), f"{name} has fields that the page leaves out"
-        assert {a or b for a, b in explained} - {"error"} <= fields, f"{name} lacks some of these"
 
 
 def test_what_msgspecs_own_json_would_spoil_arrives_whole():

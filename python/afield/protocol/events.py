@@ -1,6 +1,17 @@
-"""The events: all that can change what a stage draws. Recordings hold them, so they cannot change.
+"""The events: all that can change what a stage draws.
 
-A field can be added, if it has a default.
+Recordings hold them, so they cannot change, but a field can be added if it has a default. `open`
+comes first, and `frame` ends each frame. A client cannot send those two, nor `edit`, `settings`,
+`built` or `job`.
+
+Within a frame, the events that only set something come first. Then the clock moves and the
+parameters are written, and then come `edit`, `built`, `exec`, `start`, `stop`, `reset`, `rewind`
+and `input`.
+
+Whether code meets a timeout or an unfinished build depends on the machine. So the stage adds `cuts`
+to the event in which that happened: the number of the call into users' code → `timeout` or `build`,
+or `memory` for a box that was stopped for taking too much. An event that already has `cuts`, as in
+a replay, is cut short at those calls without running them.
 """
 
 from typing import Annotated, Any, Literal
@@ -14,6 +25,7 @@ InputKind = Literal["move", "press", "release", "scroll", "keyDown", "keyUp"]
 
 
 class EditEvent(StageEvent[Reply]):
+    #: Text by path, or None for a file that was deleted.
     files: FileChanges
     #: Other paths that have changed.
     assets: list[str]
@@ -39,12 +51,14 @@ class JobEvent(StageEvent[Reply]):
     #: The frame in which the box asked for it, and how many it had already asked for in that frame.
     began: int
     number: int
-    #: Base64 of the pickle of its value and its error, if that is small.
+    #: Base64 of the pickle of its value and its error, or None if that is over 64 KiB. Only a
+    #: replay reads it.
     outcome: str | None = None
 
 
 class ExecEvent(StageEvent[RunReply]):
     code: str
+    #: With `line`, where a selection came from.
     box: str | None = None
     line: int | None = None
     #: Print the last expression's value, and report an error as output too.
@@ -101,11 +115,15 @@ class InputEvent(StageEvent[Reply]):
     #: From 0 to 1, from the bottom left.
     x: float | None = None
     y: float | None = None
+    #: 0 is the left.
     button: int | None = None
+    #: 2 for a double click.
     clicks: int = 1
     dx: float = 0.0
     dy: float = 0.0
+    #: Such as "a", "space" or "left".
     key: str = ""
+    #: Of "shift", "control" and "alt".
     modifiers: list[str] = field(default_factory=list)
 
 
@@ -131,7 +149,8 @@ class OscEvent(StageEvent[Reply]):
 
 class SoundEvent(StageEvent[Reply]):
     device: str
-    #: Base64 of interleaved little-endian 16-bit samples, or None when the device has gone.
+    #: Base64 of interleaved little-endian 16-bit samples at 48 kHz, or None when the device has
+    #: gone.
     samples: str | None
     channels: Annotated[int, Meta(ge=1)] | None = None
 
@@ -159,15 +178,21 @@ class PresetEvent(StageEvent[Reply]):
 
 
 class TakeEvent(StageEvent[TakeReply]):
+    """Held edits land, as an `edit` of their own, once their builds are done."""
+
     #: Filled in by the stage: the files that were being held back.
     files: list[str] = field(default_factory=list)
 
 
 class LearnEvent(StageEvent[Reply]):
+    """The next control to move is reported as `learned`. No address cancels that."""
+
     address: str | None = None
 
 
 class CueEvent(StageEvent[Reply]):
+    """The layer being previewed, which steps even at zero. The stage makes it from `preview`."""
+
     layer: str | None
 
 

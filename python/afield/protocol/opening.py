@@ -10,6 +10,8 @@ from afield.protocol.requests import CanvasMode
 
 
 class CanvasPlace(Struct, frozen=True):
+    """Where the canvas is shown."""
+
     mode: CanvasMode = "headless"
     size: tuple[int, int] | None = None
     monitor: int | None = None
@@ -32,6 +34,7 @@ class HungText(Struct):
 class Resume(Struct):
     """What a restarted stage needs to carry on. The defaults are a fresh start."""
 
+    #: With `time` and `x`, in an opening: those of the last frame that was drawn.
     frame: int = -1
     time: float = 0.0
     x: float = 0.0
@@ -53,6 +56,8 @@ class Resume(Struct):
 
 
 class RenderJob(Struct, tag_field="kind", tag="render", omit_defaults=True):
+    """A stage with a job runs to its end, and takes no events but a recording's."""
+
     size: tuple[int, int]
     #: The side of a tile, in pixels of the output.
     tile: int
@@ -83,6 +88,8 @@ class RenderJob(Struct, tag_field="kind", tag="render", omit_defaults=True):
 
 
 class CheckJob(Struct, tag_field="kind", tag="check"):
+    """A run under Oclgrind."""
+
     #: The paths of Oclgrind's driver and of its log.
     driver: str
     log: str
@@ -115,7 +122,10 @@ class CueOptions(Struct):
 
 
 class WarmUp(Struct, tag="warm"):
-    """To a standby stage, any number of times before its opening: the sheet that it will open."""
+    """To a standby stage, any number of times before its opening.
+
+    It builds the kernels and shaders among the files.
+    """
 
     root: str
     only: str | None
@@ -126,8 +136,11 @@ class WarmUp(Struct, tag="warm"):
 class RecordedOpening(Struct, kw_only=True):
     """The part of an opening that decides what is drawn, which is what a recording keeps."""
 
+    #: The text of every source file, by path.
     files: dict[str, str]
+    #: The file of a sheet of one file.
     only: str | None = None
+    #: sheet.toml's, in which `--seed` has replaced the number.
     settings: dict[str, Any] = field(default_factory=dict)
     #: Of the global generators. Where `settings` have one, boxes draw from their own.
     seed: int
@@ -143,6 +156,12 @@ class RecordedOpening(Struct, kw_only=True):
 
 
 class Opening(RecordedOpening, tag="open", kw_only=True):
+    """The first message to a stage.
+
+    The cue gets one each time that it wakes, and then the show's relayed events, `frame` among
+    them. It answers each `edit` with `tried`.
+    """
+
     root: str
     canvas: CanvasPlace = CanvasPlace()
     mode: Literal["live", "render", "replay"] = "render"

@@ -1,4 +1,9 @@
-"""The reports: what a stage or a supervisor says unasked, to whoever follows the show."""
+"""The reports: what a stage or a supervisor says unasked, to whoever follows the show.
+
+The supervisor makes `sheet`, `stage`, `trial` and `window`. It passes the rest on from the stage to
+subscribers, but for `good`, `checkpoint`, `kept`, `relay`, `tried`, `watch`, `closed`, `toggled`,
+`unrecorded` and `checked`.
+"""
 
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar
@@ -46,12 +51,18 @@ class BoxState(Struct, frozen=True):
 
 
 class BoxesReport(Message):
+    """Those that changed, with None for one that is gone.
+
+    In what subscribers get, a box whose edit the cue has refused has that error.
+    """
+
     boxes: dict[str, BoxState | None]
 
 
 class ParameterState(Struct):
     box: str
     kind: str
+    #: A picture's is a string.
     value: Any
     default: Any
     range: tuple[float, float] | None
@@ -66,6 +77,8 @@ class ParameterState(Struct):
 
 
 class ParametersReport(Message):
+    """By address, those that changed, with None for one that is gone."""
+
     parameters: dict[str, ParameterState | None]
 
 
@@ -97,14 +110,20 @@ class OutputReport(Message):
 
 
 class SetReport(Message):
+    """Sent on each beat and each change."""
+
     beat: float = 0.0
     bpm: float = 120.0
     bar: int = 4
     #: The files whose edits are held back.
     waiting: list[str] = field(default_factory=list)
+    #: An address.
     learning: str | None = None
+    #: The open ports.
     midi: list[str] = field(default_factory=list)
+    #: Where it listens, as host:port.
     osc: str | None = None
+    #: The sound's.
     level: float | None = None
     #: The presets that wait for a beat or a bar, and the last one that was recalled.
     armed: list[str] = field(default_factory=list)
@@ -117,11 +136,15 @@ class BuildingReport(Message):
 
 
 class LearnedReport(Message):
+    """The editor writes the binding to sheet.toml."""
+
     address: str
     source: str = field(name="from")
 
 
 class FatalReport(Message):
+    """Why no stage can run, which ends the show."""
+
     fault: Fault
 
 
@@ -129,6 +152,8 @@ class FatalReport(Message):
 
 
 class GoodReport(Message):
+    """Text that has just committed or swapped in."""
+
     files: FileChanges
 
 
@@ -150,7 +175,7 @@ class RelayReport(Message):
 
 
 class TriedReport(Message):
-    """The cue's verdict on an edit."""
+    """The cue's verdict on an edit, and an empty one when it has opened."""
 
     #: The files whose text committed.
     ran: list[str]
@@ -162,11 +187,13 @@ class TriedReport(Message):
 
 
 class WatchReport(Message):
+    """Files outside the sheet's folder that were read. Their changes come as `assets`."""
+
     paths: list[str]
 
 
 class ClosedReport(Message):
-    pass
+    """The user has closed the window."""
 
 
 class ToggledReport(Message):
@@ -240,9 +267,10 @@ class Draft(Struct):
 
 
 class SheetReport(Message):
-    """The first has everything. Later ones have only what changed."""
+    """The first has everything. Later ones have only what changed, with None for what is gone."""
 
     root: str | UnsetType = UNSET
+    #: The text on disk.
     files: FileChanges | UnsetType = UNSET
     drafts: dict[str, Draft | None] | UnsetType = UNSET
     settings: dict[str, Any] | UnsetType = UNSET
@@ -255,6 +283,7 @@ class SheetReport(Message):
 class StageReport(Message):
     state: StageState = "starting"
     restarts: int = 0
+    #: The log that is being written.
     record: str | None = None
     #: The one in use, which `--seed` may have put in place of sheet.toml's.
     seed: int = 0

@@ -1,4 +1,8 @@
-"""The requests that no recording holds: those to the supervisor, and queries to the stage."""
+"""The requests that no recording holds: those to the supervisor, and queries to the stage.
+
+The supervisor answers its own at once, even while the stage is hung or gone, and passes any other
+on. The stage answers queries between frames. They change nothing that a box can see.
+"""
 
 from typing import Any, Literal
 
@@ -22,44 +26,59 @@ CanvasMode = Literal["fullscreen", "window", "hidden", "headless"]
 #: The keys that lead to a value in sheet.toml, and the value, or None to remove it.
 SettingChange = tuple[list[str], Any]
 
-# The supervisor answers these itself.
+# To the supervisor.
 
 
 class StatusRequest(Request[StatusReply]):
-    pass
+    """For `afield status`, whose `--json` prints the reply."""
 
 
 class SubscribeRequest(Request[Reply]):
-    pass
+    """Asks for the reports.
+
+    The client is sent `sheet`, `stage`, the latest `boxes`, `parameters` and `clock`, and recent
+    `output`; then every change.
+    """
 
 
 class WriteRequest(Request[WriteReply]):
+    """Saves or deletes atomically. It fails if the disk does not hold the bases."""
+
     files: FileChanges
     #: The text that the writer last saw.
     bases: FileChanges | None = None
 
 
 class TryRequest(Request[Reply]):
+    """Plays unsaved text, as a save would, and leaves the disk alone."""
+
     files: FileChanges
 
 
 class DraftRequest(Request[Reply]):
+    """Holds unsaved text, which outlives the client and the supervisor."""
+
     path: str
     text: str | None = None
     base: str | None = None
 
 
 class RenameRequest(Request[Reply]):
+    """Renames a box's files, its entries in sheet.toml and its live values."""
+
     box: str
     to: str
 
 
 class ConfigureRequest(Request[Reply]):
+    """Changes sheet.toml, and saves it."""
+
+    #: Each is a path of keys, and a value or None to remove it.
     changes: list[SettingChange]
 
 
 class SaveRequest(Request[Reply]):
-    pass
+    """Writes the live parameter values and the boxes' properties to sheet.toml."""
 
 
 class HistoryRequest(Request[HistoryReply]):
@@ -67,7 +86,7 @@ class HistoryRequest(Request[HistoryReply]):
 
 
 class QuitRequest(Request[Reply]):
-    pass
+    """Ends the show."""
 
 
 SupervisorRequest = (
@@ -83,13 +102,15 @@ SupervisorRequest = (
     | QuitRequest
 )
 
-# The stage answers these between frames. They change nothing that a box can see.
+# To the stage.
 
 
 FADE_SECONDS = 1.0
 
 
 class WindowQuery(Request[WindowReply]):
+    """With no `mode`, it only asks."""
+
     mode: CanvasMode | None = None
     monitor: int | None = None
     #: The path of another sheet's preview, which the screens fade in from.
@@ -109,12 +130,15 @@ class OutputsQuery(Request[Reply]):
 
 
 class ProjectorQuery(Request[Reply]):
+    """As `preview`, but of an output, and at exactly the size that is wanted."""
+
     path: str | None = None
     #: Which of those that have a monitor, from 0.
     output: int = 0
 
 
 class PreviewQuery(Request[Reply]):
+    #: A shared memory file, or None to stop.
     path: str | None = None
     layer: str | None = None
     #: Whether it is of the cue's picture.
@@ -130,12 +154,17 @@ class ThumbnailsQuery(Request[Reply]):
 
 
 class RelayQuery(Request[RelayReply]):
-    """To the show: whether to relay its frames for the cue. To the cue: that it may rest."""
+    """To the show: whether to relay its frames for the cue. To the cue: that it may rest.
+
+    A client cannot send it.
+    """
 
     on: bool = False
 
 
 class StillQuery(Request[Reply]):
+    """As `preview`, but what each monitor shows, twice a second, for its backdrop."""
+
     #: Each monitor that has a backdrop, with the path of its preview.
     paths: list[tuple[int | str, str]]
 
@@ -146,6 +175,8 @@ class RecordQuery(Request[Reply]):
 
 
 class PerformQuery(Request[Reply]):
+    """The code to show the audience, or None for none."""
+
     text: str | None = None
     #: The line and the column.
     cursor: tuple[int, int] | None = None
@@ -175,7 +206,7 @@ class ProbeQuery(Request[ProbeReply]):
     #: The selection's ends: a line from 1, and a column from 0.
     start: tuple[int, int]
     end: tuple[int, int]
-    #: The shared memory to write the numbers to.
+    #: Shared memory for an .npy of rows of four numbers and a count of visits.
     file: str
     #: The most columns and rows to give.
     room: tuple[int, int] = (480, 270)
@@ -196,13 +227,17 @@ class ObjectsQuery(Request[ObjectsReply]):
 
 
 class ViewQuery(Request[Reply]):
+    """Writes one of the `objects` to a file, as .npy."""
+
     name: str
     path: str
     dtype: str | None = None
 
 
 class SnapQuery(Request[SnapReply]):
-    #: The file for the pixels, or with no `dtype` for a checkpoint to draw them again from.
+    """It waits for the events before it, and their builds."""
+
+    #: The file for the pixels, as .npy, or with no `dtype` for a checkpoint to draw them from.
     path: str
     dtype: Literal["uint8", "float32"] | None = None
     #: Whether it is of the cue's picture.

@@ -14,7 +14,7 @@ from typing import Any
 from afield import _engine, _origin
 from afield.api import canvas
 from afield.errors import ArgumentError, Error
-from afield.media import by_name
+from afield.hosts import by_name
 from afield.sheet import box_settings, check_name
 from afield.sheet.names import MAX_BOXES
 from afield.sheet.schema import suggestion
