@@ -79,7 +79,7 @@ std::optional<Reading> Probe::readKernel(cl::Kernel& kernel, const Selection& se
                                          const Sight& sight) {
   const cl::Entry& original = kernel.entry();
   const cl::ContextPtr& context = kernel.context();
-  if (std::string key = keyOf(selection, original.binary().key + original.name());
+  if (std::string key = keyOf(selection, original.build().key() + original.name());
       key != variant_.key) {
     auto text = probingKernel(original.build().source(), original.name(), selection);
     if (!text) return {};

@@ -3,12 +3,19 @@
 // The tap holds a grid's x, y, stride, columns and rows, and which visit's value is wanted: 0 is the
 // last. Six numbers follow for each work-item of the grid: the bits of four components, its visits,
 // and 8 times its type's place in cl::Scalar plus its width.
-void _afProbeNote(global long* tap_, long4 bits_, int type_) {
+
+// This work-item's six numbers, or 0 if it is not on the grid.
+global long* _afProbeCell(global long* tap_) {
   int2 from_ = (int2)((int)get_global_id(0) - (int)tap_[0], (int)get_global_id(1) - (int)tap_[1]);
   int2 at_ = from_ / (int)tap_[2];
-  if (from_.s0 < 0 || from_.s1 < 0 || at_.s0 >= tap_[3] || at_.s1 >= tap_[4]) return;
-  if (any(at_ * (int)tap_[2] != from_)) return;
-  global long* cell_ = tap_ + 6 + 6 * (at_.s1 * tap_[3] + at_.s0);
+  if (from_.s0 < 0 || from_.s1 < 0 || at_.s0 >= tap_[3] || at_.s1 >= tap_[4]) return 0;
+  if (any(at_ * (int)tap_[2] != from_)) return 0;
+  return tap_ + 6 + 6 * (at_.s1 * tap_[3] + at_.s0);
+}
+
+void _afProbeNote(global long* tap_, long4 bits_, int type_) {
+  global long* cell_ = _afProbeCell(tap_);
+  if (!cell_) return;
   cell_[5] = type_;
   if (++cell_[4] == tap_[5] || tap_[5] == 0) vstore4(bits_, 0, cell_);
 }

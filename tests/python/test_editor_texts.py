@@ -35,6 +35,9 @@ params.under = "a"
 
 [presets.p]
 values = { "a.red" = 1.0, "b.under" = "a" }
+
+[presets.out]
+stop = ["b", "a"]
 """
 OVER = """uniform sampler2D under;  // = _previous
 void main() { gl_FragColor = texelFetch(under, ivec2(0), 0); }
@@ -53,6 +56,7 @@ def test_a_renamed_box_keeps_all_that_named_it(start):
     bench.wait(lambda: bench.value(PIXEL) == [51, 102, 0])
     assert (show.parameters["zed.red"].holder, show.parameters["b.under"].value) == ("live", "zed")
     assert bench.toml()["presets"]["p"]["values"] == {"zed.red": 1.0, "b.under": "zed"}
+    assert bench.toml()["presets"]["out"]["stop"] == ["b", "zed"]
     assert "[boxes.zed]  # the first" in (bench.root / "sheet.toml").read_text()
     turned = {"type": "control_change", "channel": 0, "control": 7, "value": 127}
     session.post(MidiMessageEvent("knobs", turned))

@@ -93,9 +93,11 @@ def renamed(
     text: str, box: str, to: str, file: str = "sheet.toml", pictures: Iterable[str] = ()
 ) -> str:
     """The text with the box's entries, and its values in presets, under another name. Any that had
-    that name are dropped. The parameters at `pictures` follow it too, wherever they name it."""
+    that name are dropped. The cues that start or stop it follow, as do the parameters at `pictures`
+    wherever they name it."""
     settings = parse_settings(text, file)[0]
-    text = changed(text, _picture_changes(settings, box, to, pictures), file)
+    mentions = (*_picture_changes(settings, box, to, pictures), *_cue_changes(settings, box, to))
+    text = changed(text, mentions, file)
     data = tomllib.loads(text)
     moves = [(("boxes",), box, to)] if box in data.get("boxes", {}) else []
     for name, preset in data.get("presets", {}).items():
@@ -106,6 +108,13 @@ def renamed(
             text = changed(text, [([*table, new], None)], file)
         text = KeyLines(text).respelled((*table, old), tomlkit.key(new).as_string())
     return text
+
+
+def _cue_changes(settings: Settings, box: str, to: str) -> Iterator[Change]:
+    for preset, table in settings.get("presets", {}).items():
+        for key in ("start", "stop"):
+            if box in table.get(key, ()):
+                yield ["presets", preset, key], [to if it == box else it for it in table[key]]
 
 
 def _picture_changes(

@@ -87,7 +87,9 @@ def _picture(ui: UiState, address: str, parameter: ParameterState, width: float)
 
 def _text(ui: UiState, address: str, value: str, width: float) -> None:
     """It is set when Enter is pressed or it is left, so that nobody sees it half typed."""
-    key = imgui.get_id("##words")
+    key, context = imgui.get_id("##words"), imgui.get_current_context()
+    if key not in (context.active_id, context.active_id_previous_frame):
+        _typing.pop(key, None)  # it went out of view half typed
     if "\n" in value:
         size = (width, imgui.get_text_line_height() * min(value.count("\n") + 1, 4) + 8)
         changed, typed = imgui.input_text_multiline("##words", _typing.get(key, value), size)
