@@ -108,13 +108,13 @@ def test_sheet_toml_is_typed_in_while_panels_and_other_programs_change_it(start)
     session.open_settings()
     document = session.document
     bench.settle()
-    document.text += "# typed\nduration = 3  # short\nspeeed = 2\n"
-    assert [(it.line, "speed" in it.message) for it in settings_text.faults_in(document, show)] == [
+    document.text += "# typed\nduration = 3  # short\nfpss = 2\n"
+    assert [(it.line, "fps" in it.message) for it in settings_text.faults_in(document, show)] == [
         (4, True)
     ]
-    document.text = document.text.replace("speeed = 2", "speed = [")
+    document.text = document.text.replace("fpss = 2", "fps = [")
     assert settings_text.faults_in(document, show)[0].line == 4
-    document.text = document.text.replace("speed = [", "speed = 2")
+    document.text = document.text.replace("fps = [", "fps = 2")
 
     boxes.set_option(session, "a", "run", "open")
     bench.wait(lambda: "open" in document.text)
@@ -130,7 +130,7 @@ def test_sheet_toml_is_typed_in_while_panels_and_other_programs_change_it(start)
     session.save()
     bench.wait(lambda: session.notice.text == "Saved" and "params" in document.text)
     saved = bench.toml()
-    assert (saved["duration"], saved["speed"], saved["seed"]) == (3, 2, 5)
+    assert (saved["duration"], saved["fps"], saved["seed"]) == (3, 2, 5)
     assert saved["boxes"]["a"]["params"]["title"] == ' 1, "2" = é\n'
     assert saved["presets"]["p"]["values"]["a.title"] == ' 1, "2" = é\n'
     assert all(it in file.read_text() for it in ("# typed", "# short", "# theirs"))
@@ -141,15 +141,15 @@ def test_sheet_toml_is_typed_in_while_panels_and_other_programs_change_it(start)
     running.run_text(session)
     bench.wait(lambda: show.parameters["a.n"].value == 7 and not document.dirty)
 
-    document.text = document.text.replace("speed = 2", "speed = 3")
-    file.write_text(file.read_text().replace("speed = 2", "speed = 4"))
+    document.text = document.text.replace("fps = 2", "fps = 3")
+    file.write_text(file.read_text().replace("fps = 2", "fps = 4"))
     bench.wait(lambda: document.conflict)
     with pytest.raises(Error, match="also changed on disk"):
         running.run_text(session)
     conflicts.resolve(session, document, "theirs")
     bench.wait(lambda: list(bench.root.glob("_conflicts/*.toml")))
-    assert "speed = 3" in next(bench.root.glob("_conflicts/*.toml")).read_text()
-    assert "speed = 4" in document.text
+    assert "fps = 3" in next(bench.root.glob("_conflicts/*.toml")).read_text()
+    assert "fps = 4" in document.text
 
 
 @pytest.mark.parametrize(
