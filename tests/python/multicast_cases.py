@@ -7,10 +7,10 @@ import time
 
 import aalink
 import pytest
-from afield._engine import Parameter
 
 import private_network
 from afield import _engine
+from afield._engine import Parameter
 from afield.control import link
 from playing import until
 from set_rig import Rig
