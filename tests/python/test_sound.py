@@ -1,6 +1,7 @@
 """Sound from files that the tests make, and from a stand-in for PortAudio's streams."""
 
 import time
+from contextlib import closing
 
 import av
 import numpy as np
@@ -240,6 +241,35 @@ def test_live_sound_comes_and_goes_and_replays_from_its_events(monkeypatch):
         < 1e-3
     )
     assert wave.max() == pytest.approx(0.25, abs=0.002)
+
+
+def test_an_input_that_is_plugged_in_is_found_while_an_output_plays(tmp_path, monkeypatch):
+    """With PortAudio itself, on cards that ALSA makes of files."""
+
+    def plug(name, options):
+        cards[name] = f'pcm.{name} {{ type file slave.pcm {{ type null }} {options} }}\n'
+        (tmp_path / "alsa.conf").write_text("".join(cards.values()))
+
+    def plays_on():
+        before = len(blocks)
+        until(lambda: len(blocks) > before + 2)
+
+    cards, blocks, portaudio = {}, [], microphone.portaudio
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    monkeypatch.setattr(portaudio.devices, "sound_cards", lambda: set(cards))
+    monkeypatch.setattr(microphone, "_RETRY_SECONDS", 0.05)
+    # These cards have no clock, and would take all that they are given.
+    monkeypatch.setattr(Speaker, "mix", lambda *_: blocks.append(time.sleep(0.02)) or 0)
+    plug("hall", 'file "/dev/null"')
+    until(lambda: portaudio.rescan() or "hall" in portaudio.names("output"))
+    with Rig("live") as rig, closing(Speaker("hall")):
+        plays_on()
+        heard = afield.soundFromDevice("desk")
+        until(lambda: rig.live() or rig.warnings)
+        plug("desk", 'file "/dev/null" infile "/dev/urandom"')
+        until(lambda: rig.live() and heard.level > 0.1)
+        plays_on()
+        assert len(rig.warnings) == 1 and "the inputs are hall" in rig.warnings[0]
 
 
 def test_a_render_says_that_it_does_not_listen(rig):

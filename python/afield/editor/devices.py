@@ -13,7 +13,7 @@ from afield.errors import Error
 from afield.media import portaudio
 from afield.platform import devices
 
-_INTERVAL = 3.0  # seconds
+_INTERVAL = 2.0  # seconds
 
 
 class DeviceLists:
@@ -26,10 +26,13 @@ class DeviceLists:
         self._wake = wake
         self._due = 0.0
         self._changed = False
+        self._cards: set[str] | None = None
 
     def refresh(self) -> bool:
         """Look again if it is time to. True if the last look found a change."""
         if time.monotonic() >= self._due:
+            if time.monotonic() > self._due + _INTERVAL:  # the panel has been out of view
+                self._cards = None
             self._due = float("inf")
             threading.Thread(target=self._look, name="devices", daemon=True).start()
         changed, self._changed = self._changed, False
@@ -41,15 +44,21 @@ class DeviceLists:
             self.cameras = list(dict.fromkeys(devices.cameras().values()))
         except OSError:
             self.cameras = []
+        # Listing opens each device for a moment, and the show could not have it then.
+        if (cards := devices.sound_cards()) != self._cards:
+            self._cards = cards
+            self._list_sound()
+        self._due = time.monotonic() + _INTERVAL
+        if before != (self.inputs, self.outputs, self.no_sound, self.cameras):
+            self._changed = True
+            self._wake()
+
+    def _list_sound(self) -> None:
         try:
             portaudio.rescan()
             self.inputs, self.outputs = (lasting(portaudio.names(it)) for it in ("input", "output"))
         except Error as error:
             self.no_sound = error.message
-        self._due = time.monotonic() + _INTERVAL
-        if before != (self.inputs, self.outputs, self.no_sound, self.cameras):
-            self._changed = True
-            self._wake()
 
 
 def lasting(names: list[str]) -> list[str]:

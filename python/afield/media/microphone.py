@@ -120,17 +120,20 @@ class InputDevice:
             return
         while not self._closing.is_set():
             try:
-                self._listen(library, topic)
+                if self._listen(library, topic):
+                    continue
                 cause = "it has stopped"
             except (Error, library.PortAudioError) as error:
                 cause = str(error)
+            self._open = False
             if not self._closing.is_set():
                 text = f'cannot listen to the sound input "{self._device}": {cause}'
                 notice(topic, f"{text}. It is silent until it is there")
             if not self._closing.wait(_RETRY_SECONDS):
                 portaudio.rescan()
 
-    def _listen(self, library: Any, topic: str) -> None:
+    def _listen(self, library: Any, topic: str) -> bool:
+        """True if it was asked to end, and False if the device stopped."""
         with portaudio.in_use():
             found = portaudio.find("input", self._device)
             rate = round(found["default_samplerate"])
@@ -148,11 +151,9 @@ class InputDevice:
                 callback=arrive,
             ) as stream:
                 self._open, self._last_block = True, time.monotonic()
-                try:
-                    while stream.active and time.monotonic() - self._last_block < 3.0:
-                        if self._closing.wait(0.1):
-                            return
-                        if self._told_open:
-                            mended(topic)
-                finally:
-                    self._open = False
+                while stream.active and time.monotonic() - self._last_block < 3.0:
+                    if self._closing.wait(0.1) or portaudio.must_make_way():
+                        return True
+                    if self._told_open:
+                        mended(topic)
+        return False

@@ -53,7 +53,8 @@ class Speaker:
             return
         while not self._closing.is_set():
             try:
-                self._play(library)
+                if self._play(library):
+                    continue
                 cause = "it has stopped"
             except (Error, library.PortAudioError) as error:
                 cause = str(error)
@@ -63,7 +64,9 @@ class Speaker:
             if not self._closing.wait(_RETRY_SECONDS):
                 portaudio.rescan()
 
-    def _play(self, library: Any) -> None:
+    def _play(self, library: Any) -> bool:
+        """True if it was asked to end, and False if the device stopped."""
+
         def fill(out: Any, count: int, *_: Any) -> None:
             out[:] = self.mix(count, time.monotonic() + latency)
 
@@ -75,5 +78,8 @@ class Speaker:
             )
             latency = stream.latency
             with stream:
-                while stream.active and not self._closing.wait(0.1):
+                while stream.active:
+                    if self._closing.wait(0.1) or portaudio.must_make_way():
+                        return True
                     mended(f"speaker {self.device}")
+        return False

@@ -1,5 +1,6 @@
 """Where this system keeps its display, its drivers and its devices."""
 
+import contextlib
 import os
 import shutil
 import sys
@@ -59,6 +60,16 @@ def has_nvidia_opencl() -> bool:
 def midi_refusal() -> str | None:
     """Why the system has no MIDI at all. Asking ALSA would have it print a complaint each time."""
     return None if _MIDI_SEQUENCER.exists() else f"{_MIDI_SEQUENCER} is missing"
+
+
+def sound_cards() -> set[str]:
+    """A mark for each way in or out, which is new when it is plugged in. It opens none."""
+    marks = set()
+    for node in Path("/dev/snd").glob("pcm*"):
+        # Its time also changes as udev lets the user in, a moment after it appears.
+        with contextlib.suppress(OSError):
+            marks.add(f"{node.name} {node.stat().st_ctime_ns}")
+    return marks
 
 
 def camera_at(index: int) -> str:

@@ -1,6 +1,7 @@
 """Where this system keeps its display, its drivers and its devices."""
 
 import contextlib
+import ctypes
 import re
 from pathlib import Path
 
@@ -31,6 +32,12 @@ def has_nvidia_opencl() -> bool:
 
 def midi_refusal() -> str | None:
     return None
+
+
+def sound_cards() -> set[str]:
+    winmm = ctypes.CDLL("winmm")
+    counts = {"in": winmm.waveInGetNumDevs(), "out": winmm.waveOutGetNumDevs()}
+    return {f"{way} {number}" for way, count in counts.items() for number in range(count)}
 
 
 def camera_at(index: int) -> str:
