@@ -79,6 +79,8 @@ class Display {
   picture::TexturePtr preview(size_t output, gl::Texture& picture, window::Size size);
 
  private:
+  static constexpr double kLargestSide = 8192;  ///< of a picture whose size the outputs choose
+
   struct Screen {
     window::Window* window = nullptr;
     std::unique_ptr<window::Window> owned;  ///< unless it is the context's own
