@@ -11,6 +11,8 @@ from afield.editor import outputs, projection
 from afield.editor.projection import Handle
 from afield.editor.show_state import ShowState
 from afield.sheet.changes import changed
+from afield.sheet.settings import parse_settings
+from support import ROOT
 
 WIDTH, HEIGHT = 200, 120
 CORNERS = [[0.1, 0.05], [0.95, 0.15], [0.85, 0.9], [0.05, 0.95]]
@@ -112,6 +114,20 @@ def test_masks_are_black_inside_with_edges_as_soft_as_asked(projected):
 
     projected({"grid": [[[0, 0]] * 2, [[0, 0]] * 3]})
     assert "with the same 2 to 17 points in each" in projected.show.output("warning")[-1]
+
+
+def test_the_stored_sample_shows_what_it_says(projected):
+    settings, warnings = parse_settings((ROOT / "tests/samples/outputs-1.toml").read_text())
+    assert not warnings and settings["sound"] == {"output": "default"}
+    shown, card = projected(*settings["outputs"])
+
+    def at(x, y):
+        return shown[round((1 - y) * HEIGHT), round(x * WIDTH)].tolist()
+
+    assert at(0.3, 0.5) == pytest.approx([0.25, 0.5, 0.8], abs=0.01)  # the grid's middle, moved
+    assert at(0.25, 0.95) == at(0.6, 0.5) == [0, 0, 0]  # masked, and past the corners
+    assert at(0.4375, 0.02)[2] == pytest.approx(0.8 * 0.5**0.5, abs=0.04)  # half of the light
+    assert np.median(card) == 0.4
 
 
 def test_outputs_are_saved_under_headings_beside_what_was_there():

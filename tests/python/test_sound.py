@@ -247,7 +247,7 @@ def test_an_input_that_is_plugged_in_is_found_while_an_output_plays(tmp_path, mo
     """With PortAudio itself, on cards that ALSA makes of files."""
 
     def plug(name, options):
-        cards[name] = f'pcm.{name} {{ type file slave.pcm {{ type null }} {options} }}\n'
+        cards[name] = f"pcm.{name} {{ type file slave.pcm {{ type null }} {options} }}\n"
         (tmp_path / "alsa.conf").write_text("".join(cards.values()))
 
     def plays_on():

@@ -10,7 +10,8 @@ from afield.editor.ui.setup.section import LABEL, Section, state, tick
 from afield.protocol.reports import Monitor
 
 _OVERLAPS = {"Edge to edge": 0.0} | {f"Overlapping by {n}%": n / 100 for n in (5, 10, 15, 20, 25)}
-_PARTS = ("Left", "Bottom", "Width", "Height")
+_PARTS = {"x": "Its left edge", "y": "Its bottom edge", "w": "Its width", "h": "Its height"}
+_LETTER = 15.0  # points
 _SMALLEST = 0.001
 
 
@@ -65,17 +66,22 @@ class MonitorsSection(Section):
             return
         if not monitor:
             state("", "Unplugged. It is filled when it is back", theme.AMBER)
-        widgets.label("Part, %", LABEL)
-        each = (imgui.get_content_region_avail().x - 12) / 4
-        for side, words in enumerate(_PARTS):
+        widgets.label("Region, %", LABEL)
+        each = (imgui.get_content_region_avail().x - 3 * 8) / 4 - _LETTER
+        for side, (letter, words) in enumerate(_PARTS.items()):
             if side:
-                imgui.same_line(0, 4)
-            typed = widgets.bare_number(words, 100 * table["region"][side], each, "%.4g")
-            widgets.tip(f"{words} of its part of the picture")
+                imgui.same_line(0, 8)
+            x = imgui.get_cursor_pos_x()
+            widgets.label(letter, colour=theme.FAINT)
+            imgui.set_cursor_pos_x(x + _LETTER)
+            typed = widgets.bare_number(letter, 100 * table["region"][side], each, "%.4g")
+            widgets.tip(f"{words}, in percent of the canvas")
             if typed is not None:
                 region = list(table["region"])
                 region[side] = min(max(typed / 100, _SMALLEST * (side > 1)), 1.0)
-                outputs.change(self.session, "change an output's part", {index: {"region": region}})
+                outputs.change(
+                    self.session, "change a region", {index: {"region": region}}
+                )
 
 
 def _described(monitor: Monitor) -> str:
