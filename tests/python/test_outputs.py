@@ -146,7 +146,7 @@ def test_a_recording_that_begins_during_a_show_replays_what_was_shown(tmp_path):
 def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monitors):
     def windows():
         """The left edges of the canvas's windows and of the backdrops, where they are shown."""
-        listed = two_monitors.run("xwininfo", "-root", "-children")
+        listed = two_monitors.run("xwininfo", "-root", "-tree")
         found = re.findall(r'(0x\w+) .*"afield-(\w+)".* \+(\d+)\+\d+$', listed, re.MULTILINE)
         shown = (it for it in found if "IsViewable" in two_monitors.run("xwininfo", "-id", it[0]))
         return [(kind, int(x)) for _, kind, x in shown]  # topmost first
@@ -155,9 +155,11 @@ def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monit
         return abs(int(row(display)[x, 0]) - red) <= 3
 
     display = two_monitors.environment["DISPLAY"]
+    two_monitors.manage()
     toml = outputs(0, 1).replace("monitor = 1", 'monitor = "DUMMY1"')
     with Playing(tmp_path / "sheet", {"a.frag": RAMP, "sheet.toml": toml}, display=display) as show:
         show.until(lambda: shows(320, 64) and shows(960, 192))
+        assert sorted(windows()) == [(it, x) for it in ("backdrop", "canvas") for x in (0, 640)]
         two_monitors.run("xrandr", "--fb", "1280x480", "--output", "DUMMY0", "--off", "--noprimary")
         show.until(lambda: "until it is plugged in" in show.terminal and len(windows()) == 2)
         show.frames()

@@ -260,6 +260,7 @@ def test_an_input_that_is_plugged_in_is_found_while_an_output_plays(tmp_path, mo
     monkeypatch.setattr(microphone, "_RETRY_SECONDS", 0.05)
     # These cards have no clock, and would take all that they are given.
     monkeypatch.setattr(Speaker, "mix", lambda *_: blocks.append(time.sleep(0.02)) or 0)
+    cards["broken"] = "pcm.broken { type file }\n"  # PortAudio 19.6 aborts if every device works
     plug("hall", 'file "/dev/null"')
     until(lambda: portaudio.rescan() or "hall" in portaudio.names("output"))
     with Rig("live") as rig, closing(Speaker("hall")):

@@ -57,15 +57,23 @@ def _find(key: str) -> Any:
 
 def _open(monitor: Any) -> Any:
     mode = glfw.get_video_mode(monitor)
-    for hint in (glfw.AUTO_ICONIFY, glfw.FOCUSED, glfw.CENTER_CURSOR, glfw.ALPHA_BITS):
+    unseen = (glfw.VISIBLE, glfw.DECORATED, glfw.FOCUSED, glfw.FOCUS_ON_SHOW)
+    for hint in (*unseen, glfw.AUTO_ICONIFY, glfw.CENTER_CURSOR, glfw.ALPHA_BITS):
         glfw.window_hint(hint, 0)
-    glfw.window_hint(glfw.REFRESH_RATE, mode.refresh_rate)
     glfw.window_hint_string(glfw.X11_CLASS_NAME, "afield")
     glfw.window_hint_string(glfw.X11_INSTANCE_NAME, "afield-backdrop")
     glfw.window_hint_string(glfw.WAYLAND_APP_ID, "afield-backdrop")
-    window = glfw.create_window(*mode.size, "Backdrop", monitor, None)
+    window = glfw.create_window(*mode.size, "Backdrop", None, None)
     if not window:
         sys.exit(1)
+    if glfw.get_platform() != glfw.PLATFORM_WAYLAND:
+        # Some window managers fill whichever monitor a window is on: at first, the performer's.
+        place = glfw.get_monitor_pos(monitor)
+        glfw.set_window_pos(window, *place)
+        glfw.show_window(window)
+        glfw.set_window_pos(window, *place)
+    glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+    glfw.show_window(window)
     glfw.set_input_mode(window, glfw.CURSOR, glfw.CURSOR_HIDDEN)
     glfw.make_context_current(window)
     glfw.swap_interval(0)
