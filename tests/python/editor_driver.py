@@ -90,6 +90,7 @@ class Editor:
         )
         self.wait("session.joined")
         self.scale = self("app.window.scale")
+        self.find_window()
         self.move(30, 20)
 
     def __call__(self, code):
@@ -121,8 +122,16 @@ class Editor:
     def type(self, text):
         self.x("type", "--delay", 2, "--", text.replace("\n", "\r"))
 
+    def find_window(self):
+        """A window manager moves it, to make room for a title bar."""
+        self.origin = self("__import__('glfw').get_window_pos(app.window.handle)")
+
     def _to(self, x, y):
-        return "mousemove", round(x * self.scale), round(y * self.scale)
+        return (
+            "mousemove",
+            round(x * self.scale) + self.origin[0],
+            round(y * self.scale) + self.origin[1],
+        )
 
     def move(self, x, y):
         self.x(*self._to(x, y))

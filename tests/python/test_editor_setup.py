@@ -2,9 +2,10 @@
 
 import pytest
 
-from editor_driver import until
+from editor_driver import Editor, end_show, until
 from editor_studio import BLUE, TEXT
 from media import numbered, tone, write_film, write_wav
+from playing import write_files
 
 FOCUSED = "xprop -id $(xdotool getwindowfocus) WM_CLASS"
 
@@ -68,8 +69,9 @@ def test_devices_are_set_up_and_an_output_is_lined_up_by_hand(studio):
     editor.wait("abs(panels['Devices'].found.inputs.level - 0.5) < 0.01")
     bands = editor("panels['Devices'].found.inputs.bands")
     assert 20 * 2 ** (bands.index(max(bands)) / 5) == pytest.approx(440, rel=0.15)
-    editor.click("Add an output")
+    editor.find_window()
     editor.click("Projection")
+    editor.click("Add an output")
     top_right = "panels['Projection'].preview.pixels[8, -8, 2]"
     editor.wait(f"{top_right} == 255")
     start, end = place(1, 1), place(0.75, 0.75)
@@ -88,3 +90,34 @@ def test_devices_are_set_up_and_an_output_is_lined_up_by_hand(studio):
     editor.key("Return")
     editor.wait(f"{top_right} == 0")
     assert [len(mask) for mask in until(lambda: output().get("masks"))] == [4]
+
+
+def test_the_editor_keeps_the_keys_while_a_projector_comes_and_goes(two_monitors, tmp_path):
+    def projected():
+        return (two_monitors.grab()[200:300, 1100:1600, :3] == (0, 0, 255)).all()
+
+    def plug():
+        two_monitors.run("xrandr", "--output", "DUMMY1", "--mode", "640x480", "--pos", "1024x0")
+
+    plug()
+    two_monitors.run("xrandr", "--output", "DUMMY0", "--mode", "1024x768", "--primary")
+    two_monitors.manage()
+    files = {"a.frag": BLUE, "sheet.toml": 'outputs = [{ monitor = "DUMMY1" }]'}
+    sheet = write_files(tmp_path / "sheet", files)
+    editor = Editor(two_monitors.environment["DISPLAY"], sheet, "--size", "64x48")
+    has_keys = "__import__('glfw').get_window_attrib(app.window.handle, 0x20001)"
+    try:
+        editor.wait(f"show.stage == 'running' and {has_keys}")
+        editor.key("F11")
+        until(projected)
+        editor.wait(f"show.canvas == 'fullscreen' and {has_keys}")
+        two_monitors.run("xrandr", "--fb", "1664x768", "--output", "DUMMY1", "--off")
+        editor.wait("not show.monitors[1].name")
+        until(lambda: not projected())
+        plug()
+        until(projected)
+        editor.wait(f"show.monitors[1].name and {has_keys}")
+        assert not editor.bugs()
+    finally:
+        editor.kill()
+        end_show(sheet)

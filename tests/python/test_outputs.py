@@ -162,9 +162,13 @@ def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monit
         assert sorted(windows()) == [(it, x) for it in ("backdrop", "canvas") for x in (0, 640)]
         two_monitors.run("xrandr", "--fb", "1280x480", "--output", "DUMMY0", "--off", "--noprimary")
         show.until(lambda: "until it is plugged in" in show.terminal and len(windows()) == 2)
-        show.frames()
-        assert shows(960, 192) and show.value("canvas.width") == 1280
-        two_monitors.run("xrandr", "--output", "DUMMY0", "--mode", "640x480", "--pos", "0x0")
-        show.until(lambda: len(windows()) == 4 and shows(320, 64))
-        assert [kind for kind, _ in windows()] == ["canvas"] * 2 + ["backdrop"] * 2
+        show.until(lambda: shows(320, 192))  # xrandr moves the other to the left
+        assert show.value("canvas.width") == 1280
+        back = "--output DUMMY0 --mode 640x480 --pos 0x0 --output DUMMY1 --pos 640x0"
+        two_monitors.run("xrandr", *back.split())
+        for x in (0, 640):
+            show.until(
+                lambda x=x: [it for it, at in windows() if at == x] == ["canvas", "backdrop"]
+            )
+        show.until(lambda: shows(320, 64))
         assert shows(960, 192) and show.terminal.count("an output is left out") == 1

@@ -136,6 +136,7 @@ def test_outputs_are_saved_under_headings_beside_what_was_there():
     for before in (text, "[tempo]\nbpm = 90\n"):
         after = changed(before, [(["outputs"], tables)])
         assert tomllib.loads(after)["outputs"] == tables and after.count("[[outputs]]") == 2
+        assert '\n\n[[outputs]]\nmonitor = "DP-1"' in after
         assert ("the left one" in after) == (before == text)
         assert max(map(len, after.splitlines())) < 80
         assert tomllib.loads(changed(after, [(["outputs"], None)])) == {"tempo": {"bpm": 90}}

@@ -195,8 +195,8 @@ class Session:
                 if (playing, size, loop) != (show.clock.playing, show.clock.size, show.clock.loop):
                     self.news.add("transport")
                 show.set_clock(message)
-            case WindowReport(mode):
-                show.canvas = mode
+            case WindowReport(mode, _, monitor):
+                show.canvas, show.monitor = mode, monitor or 0
             case MonitorsReport(monitors):
                 show.monitors = monitors
             case SetReport():

@@ -44,6 +44,7 @@ class ShowState:
         self.seed = 0  # the one in use
         self.canvas = ""  # the canvas's mode, once it is known
         self.monitors: list[Monitor] = []  # by number
+        self.monitor = 0  # that a fullscreen canvas with no outputs fills
         self.record: str | None = None  # the log that is being written
 
     @property

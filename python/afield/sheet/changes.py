@@ -74,6 +74,10 @@ def _change(text: str, keys: list[str], value: Any, file: str) -> str:
             else:
                 _assign(document, path, value, inline)
             after = _HEADING.sub(lambda it: captions.get(it[0], "") + it[0], document.as_string())
+            if path[0] == "outputs":  # tomlkit sets no line between these
+                after = re.sub(
+                    r"^([^#\s].*?(\r?\n))(?=\[\[outputs\]\])", r"\1\2", after, flags=re.M
+                )
             if _meaning(tomllib.loads(after)) == _meaning(wanted):
                 return after
     raise Error(f"{'.'.join(path)} cannot be saved as the file is laid out: set it by hand", file)

@@ -14,12 +14,16 @@ class FadeIn:
     def __init__(self, path: str) -> None:
         self._last = Preview(path)
         self._texture: Any = None
-        self._began: float | None = None
+        self._stepped_at: float | None = None
+        self._passed = 0.0
 
     def step(self) -> bool:
         """Call it before each present. False once the fade is over."""
-        self._began = self._began or time.monotonic()
-        share = 1 - (time.monotonic() - self._began) / FADE_SECONDS
+        now = time.monotonic()
+        # A new show's first frames are slow, and must not make a cut of it.
+        self._passed += min(now - (self._stepped_at or now), FADE_SECONDS / 5)
+        self._stepped_at = now
+        share = 1 - self._passed / FADE_SECONDS
         if share <= 0:
             _engine.display().setFading(None, 0)
             self._last.close()

@@ -18,6 +18,7 @@ from afield.editor.ui.curves import CurvesPanel
 from afield.editor.ui.fallback_fonts import FallbackFonts, texts_on_view
 from afield.editor.ui.input_queue import InputQueue, Stroke
 from afield.editor.ui.inspector import InspectorPanel
+from afield.editor.ui.keeping_keys import KeyKeeper
 from afield.editor.ui.layout import Layout, guarded, report_bug
 from afield.editor.ui.probe import ProbePanel
 from afield.editor.ui.profiler import ProfilerPanel
@@ -54,6 +55,7 @@ class App:
         self.input = InputQueue(window)
         self._textures = [PanelTexture() for _ in range(4)]
         self._projected = PanelTexture()
+        self._keys = KeyKeeper(window, workspace)
         self._fonts = FallbackFonts()
         self._owed = _SETTLING  # frames to draw at once
         self._share = 0.0  # of a core, that the news since the last frame deserves
@@ -139,6 +141,7 @@ class App:
                 self.input.dropped = []
                 self.workspace.importer.add(dropped)
         self._remembering.keep()
+        self._keys.tick(news)
         fronts = self.layout.in_front()
         for panel in self.layout.panels.values():
             if panel.tick(panel in fronts and not hidden):

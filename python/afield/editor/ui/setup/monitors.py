@@ -79,9 +79,7 @@ class MonitorsSection(Section):
             if typed is not None:
                 region = list(table["region"])
                 region[side] = min(max(typed / 100, _SMALLEST * (side > 1)), 1.0)
-                outputs.change(
-                    self.session, "change a region", {index: {"region": region}}
-                )
+                outputs.change(self.session, "change a region", {index: {"region": region}})
 
 
 def _described(monitor: Monitor) -> str:

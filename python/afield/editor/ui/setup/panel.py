@@ -23,7 +23,7 @@ SECTIONS: tuple[type[Section], ...] = (
     CamerasSection,
 )
 
-_TWO_COLUMNS = 720.0  # points
+_TWO_COLUMNS = 800.0  # points
 _METER_INTERVAL = 1 / 30
 
 
@@ -36,6 +36,7 @@ class SetupPanel(Panel):
         self._sections = [kind(ui, self.found) for kind in SECTIONS]
         self._poller = Poller(self.session.post, InputsReply(), _METER_INTERVAL)
         self._changed = False
+        self._heights: dict[str, float] = {}
 
     def tick(self, visible: bool) -> bool:
         if not visible:
@@ -74,5 +75,9 @@ class SetupPanel(Panel):
         with theme.font("bold"):
             widgets.text(section.title)
         guarded(self.ui, section.title, section.draw)
+        # A card takes its height from the frame before.
+        if self._heights.get(section.title) != (height := imgui.get_cursor_pos_y()):
+            self._heights[section.title] = height
+            self.ui.redraw_in(0)
         imgui.end_child()
         imgui.dummy((0, 0))
