@@ -127,11 +127,8 @@ class Editor:
         self.origin = self("__import__('glfw').get_window_pos(app.window.handle)")
 
     def _to(self, x, y):
-        return (
-            "mousemove",
-            round(x * self.scale) + self.origin[0],
-            round(y * self.scale) + self.origin[1],
-        )
+        left, top = self.origin
+        return "mousemove", left + round(x * self.scale), top + round(y * self.scale)
 
     def move(self, x, y):
         self.x(*self._to(x, y))

@@ -25,6 +25,7 @@ Change = tuple[Sequence[str], Any]
 _BY_ADDRESS = ("params", "keys", "bind", "values")
 _PLAIN_EASE = ("ease", "linear")
 _HEADING = re.compile(r"^\[[^\[\n]*\]", re.MULTILINE)
+_CRAMPED_OUTPUT = re.compile(r"^([^#\s].*?(\r?\n))(?=\[\[outputs\]\])", re.MULTILINE)
 _CAPTIONED = re.compile(rf"(?<=\n\n)((?:#.*\n)+)({_HEADING.pattern})", re.MULTILINE)
 
 
@@ -75,9 +76,7 @@ def _change(text: str, keys: list[str], value: Any, file: str) -> str:
                 _assign(document, path, value, inline)
             after = _HEADING.sub(lambda it: captions.get(it[0], "") + it[0], document.as_string())
             if path[0] == "outputs":  # tomlkit sets no line between these
-                after = re.sub(
-                    r"^([^#\s].*?(\r?\n))(?=\[\[outputs\]\])", r"\1\2", after, flags=re.M
-                )
+                after = _CRAMPED_OUTPUT.sub(r"\1\2", after)
             if _meaning(tomllib.loads(after)) == _meaning(wanted):
                 return after
     raise Error(f"{'.'.join(path)} cannot be saved as the file is laid out: set it by hand", file)
