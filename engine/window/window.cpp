@@ -101,8 +101,15 @@ void Window::showFullscreen(int monitor) {
   if (mode == nullptr) return;  // it has just gone
   const Monitor before = std::exchange(filled_, monitors().at(monitor));
   if (glfwGetWindowMonitor(handle_) == handle) {
-    if (filled_ != before)
-      glfwSetWindowMonitor(handle_, handle, 0, 0, mode->width, mode->height, mode->refreshRate);
+    if (filled_ == before) return;
+    if (filled_.position != before.position) {
+      // A window manager may leave it where the monitor was, and moves no fullscreen window.
+      glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_FALSE);
+      glfwSetWindowMonitor(handle_, nullptr, filled_.position[0], filled_.position[1], mode->width,
+                           mode->height, GLFW_DONT_CARE);
+    }
+    glfwSetWindowMonitor(handle_, handle, 0, 0, mode->width, mode->height, mode->refreshRate);
+    glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_TRUE);
     return;
   }
   // Some window managers fill whichever monitor a window is on, so it is first shown on this one:

@@ -104,6 +104,8 @@ def main() -> None:
         mode, before = glfw.get_video_mode(monitor), place
         place = glfw.get_monitor_pos(monitor), mode.size
         if before and place != before:
+            if place[0] != before[0]:  # a window manager moves no fullscreen window
+                glfw.set_window_monitor(window, None, *place[0], *mode.size, glfw.DONT_CARE)
             glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
         if still.poll():
             _draw(window, still)

@@ -15,6 +15,8 @@ from afield.supervisor.playing import Playing
 from afield.supervisor.stage_keeper import WindowNews
 
 T = TypeVar("T")
+#: Seconds in which a backdrop follows its monitor to a new place, where it may come out on top.
+_SETTLING = 0.5
 
 
 class Placement:
@@ -102,10 +104,13 @@ class Placement:
             case ToggledReport(only_back) if not self._moves:
                 self._toggle(only_back)
             case MonitorsReport(monitors, arrived):
+                changed = self._backdrops.names and self._backdrops.paths
                 self._backdrops.names = [monitor.name for monitor in monitors]
                 self._playing.reports.publish(report)
                 if arrived:
                     self._begin(self._rejoin())
+                if changed:
+                    self._begin(self._rejoin(_SETTLING))
 
     def _toggle(self, only_back: bool) -> None:
         if self._stage.opening.canvas.mode != "fullscreen":
@@ -116,7 +121,8 @@ class Placement:
             watched = self._detached and self._playing.reports.listeners
             self.move(WindowQuery(self._before if self._before and watched else "window"))
 
-    async def _rejoin(self) -> None:
+    async def _rejoin(self, after: float = 0.0) -> None:
+        await asyncio.sleep(after)
         async with self._in_turn:
             await self._backdrops.cover(self._filled(), again=True)
             await self._ask(WindowQuery(rejoin=True))
