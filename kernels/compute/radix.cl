@@ -1,5 +1,6 @@
 // A stable radix sort, lowest digit first. For each digit, radixCount counts each span's keys, and
 // radixMove puts them after those with a lower digit and those of earlier spans with the same one.
+// The counts are at [span * DIGITS + digit].
 #pragma once
 #include "compute/keys.cl"
 
@@ -11,38 +12,43 @@
 #define CARRY_VALUES 1
 #define CARRY_INDICES 2
 
-// counts[span * DIGITS + digit]
-GROUP_KERNEL void radixCount(global const Key* keys, uint count, uint span, uint shift,
-                             Key infinity, Key flip, global uint* counts) {
-  // Several counters for each digit, so that equal keys seldom wait for one another.
-#define COPIES (SERIAL ? 4 : 32)
-  local uint tally[DIGITS * COPIES];
-  const uint item = get_local_id(0), end = spanEnd(span, count);
-  for (uint i = item; i < DIGITS * COPIES; i += GROUP) tally[i] = 0;
-  SYNC();
-  for (uint i = spanBegin(span) + item; i < end; i += GROUP) {
-    local uint* counter = tally + DIGIT(keys[i]) * COPIES + i % COPIES;
 #if SERIAL
-    ++*counter;
-#else
-    atomic_inc(counter);
-#endif
-  }
-  SYNC();
-  for (uint digit = item; digit < DIGITS; digit += GROUP) {
-    uint sum = 0;
-    for (uint k = 0; k < COPIES; ++k) sum += tally[digit * COPIES + (k + digit) % COPIES];
-    counts[get_group_id(0) * DIGITS + digit] = sum;
+
+// A CPU takes a batch of keys through one short loop after another. Then the digits are found with
+// vector instructions, and no key's move waits for the place of the one before.
+#define BATCH 256
+
+INLINE void findDigits(global const Key* keys, size_t size, uint shift, Key infinity, Key flip,
+                       uint* digits) {
+  if (infinity == 0) {
+    for (size_t i = 0; i < size; ++i) digits[i] = (rankOf(keys[i], 0, flip) >> shift) % DIGITS;
+  } else {
+    for (size_t i = 0; i < size; ++i) digits[i] = DIGIT(keys[i]);
   }
 }
 
-#define MOVE(from, to)                                            \
-  sortedKeys[to] = keys[from];                                    \
-  if (carry != CARRY_NOTHING) {                                   \
-    sortedValues[to] = carry == CARRY_VALUES ? values[from] : from; \
+GROUP_KERNEL void radixCount(global const Key* keys, uint count, uint span, uint shift,
+                             Key infinity, Key flip, global uint* counts) {
+  // Several counters for each digit, so that equal keys seldom wait for one another.
+  uint4 tally[DIGITS] = {0};
+  uint digits[BATCH];
+  const size_t end = spanEnd(span, count);
+  for (size_t start = spanBegin(span); start < end; start += BATCH) {
+    const size_t size = min(end - start, (size_t)BATCH);
+    findDigits(keys + start, size, shift, infinity, flip, digits);
+    size_t i = 0;
+    for (; i + 4 <= size; i += 4) {
+      const uint a = digits[i], b = digits[i + 1], c = digits[i + 2], d = digits[i + 3];
+      uint* counters = (uint*)tally;
+      ++counters[4 * a], ++counters[4 * b + 1], ++counters[4 * c + 2], ++counters[4 * d + 3];
+    }
+    for (; i < size; ++i) ++tally[digits[i]].x;
   }
-
-#if SERIAL
+  for (uint digit = 0; digit < DIGITS; ++digit) {
+    const uint4 found = tally[digit];
+    counts[get_group_id(0) * DIGITS + digit] = found.x + found.y + found.z + found.w;
+  }
+}
 
 GROUP_KERNEL void radixMove(global const Key* keys, global const uint* values, uint count,
                             uint span, uint shift, Key infinity, Key flip, int carry,
@@ -55,14 +61,40 @@ GROUP_KERNEL void radixMove(global const Key* keys, global const uint* values, u
       place += counts[group * DIGITS + digit];
     }
   }
-  const uint end = spanEnd(span, count);
-  for (uint i = spanBegin(span); i < end; ++i) {
-    const uint to = next[DIGIT(keys[i])]++;
-    MOVE(i, to)
+  uint digits[BATCH], places[BATCH];
+  const size_t end = spanEnd(span, count);
+  for (size_t start = spanBegin(span); start < end; start += BATCH) {
+    const size_t size = min(end - start, (size_t)BATCH);
+    findDigits(keys + start, size, shift, infinity, flip, digits);
+#pragma unroll 4
+    for (size_t i = 0; i < size; ++i) places[i] = next[digits[i]]++;
+#pragma unroll 4
+    for (size_t i = 0; i < size; ++i) sortedKeys[places[i]] = keys[start + i];
+    if (carry == CARRY_NOTHING) continue;
+    for (size_t i = 0; i < size; ++i)
+      sortedValues[places[i]] = carry == CARRY_VALUES ? values[start + i] : start + i;
   }
 }
 
 #else
+
+GROUP_KERNEL void radixCount(global const Key* keys, uint count, uint span, uint shift,
+                             Key infinity, Key flip, global uint* counts) {
+  // Several counters for each digit, so that equal keys seldom wait for one another.
+#define COPIES 32
+  local uint tally[DIGITS * COPIES];
+  const uint item = get_local_id(0), end = spanEnd(span, count);
+  for (uint i = item; i < DIGITS * COPIES; i += GROUP) tally[i] = 0;
+  SYNC();
+  for (uint i = spanBegin(span) + item; i < end; i += GROUP)
+    atomic_inc(tally + DIGIT(keys[i]) * COPIES + i % COPIES);
+  SYNC();
+  for (uint digit = item; digit < DIGITS; digit += GROUP) {
+    uint sum = 0;
+    for (uint k = 0; k < COPIES; ++k) sum += tally[digit * COPIES + (k + digit) % COPIES];
+    counts[get_group_id(0) * DIGITS + digit] = sum;
+  }
+}
 
 #define KEYS_EACH 16
 #define KEY_TILE (GROUP * KEYS_EACH)
@@ -119,7 +151,8 @@ GROUP_KERNEL void radixMove(global const Key* keys, global const uint* values, u
     for (uint i = item; i < size; i += GROUP) {
       const uint digit = digits[origins[i]], from = start + origins[i];
       const uint to = next[digit] + i - DIGIT_START(digit);
-      MOVE(from, to)
+      sortedKeys[to] = keys[from];
+      if (carry != CARRY_NOTHING) sortedValues[to] = carry == CARRY_VALUES ? values[from] : from;
     }
     SYNC();
     if (item < DIGITS) next[item] += DIGIT_START(item + 1) - DIGIT_START(item);

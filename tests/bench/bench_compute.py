@@ -1,4 +1,5 @@
 """afield.compute beside PyOpenCL, CLBlast and clFFT: one queue, the same data, each waited for.
+On a CPU, NumPy is beside each row too.
 
 Every routine makes its own result, but for CLBlast's and clFFT's, which are given theirs.
 """
@@ -6,6 +7,7 @@ Every routine makes its own result, but for CLBlast's and clFFT's, which are giv
 import ctypes
 import ctypes.util
 import sys
+import time
 import warnings
 from ctypes import byref, c_float, c_size_t, c_void_p
 
@@ -28,12 +30,17 @@ def rows():
     yield from transforms(queue)
 
 
-def compared(queue, work, ours, peer, theirs, target=None, rounds=9):
+def compared(queue, work, ours, peer, theirs, in_numpy, target=None, rounds=9):
     def waited(run):
         return lambda: (run(), queue.finish())
 
     mine, others = race(waited(ours), waited(theirs), rounds=rounds)
-    return Row(work, mine, peer=peer, peer_samples=others, target=target)
+    yield Row(work, mine, peer=peer, peer_samples=others, target=target)
+    if queue.device.type & pyopencl.device_type.CPU:
+        # Not by turns: after a product, BLAS's threads spin on the cores for a while.
+        mine, others = race(waited(ours), rounds=9) + race(in_numpy, rounds=9)
+        time.sleep(0.3)
+        yield Row(work, mine, peer="NumPy", peer_samples=others)
 
 
 def sequences(queue):
@@ -49,22 +56,31 @@ def sequences(queue):
         x, y = (pyopencl.array.to_device(queue, data, pool) for data in (floats, keys))
         totals = pyopencl.array.empty_like(x)
         cases = [
-            ("Sum of {:,} floats", lambda: compute.sum(a), lambda: pyopencl.array.sum(x)),
+            (
+                "Sum of {:,} floats",
+                lambda: compute.sum(a),
+                lambda: pyopencl.array.sum(x),
+                floats.sum,
+            ),
             (
                 "Scan of {:,} floats",
                 lambda: compute.scan(a),
                 lambda: scan(x, totals, allocator=pool),
+                floats.cumsum,
             ),
             (
                 "Sort of {:,} uints",
                 lambda: compute.sort(b),
                 lambda: sort(y, key_bits=32, allocator=pool)[0][0],
+                lambda: np.sort(keys),
             ),
         ]
-        for work, ours, theirs in cases:
+        for work, ours, theirs, plain in cases:
             np.testing.assert_allclose(ours().read(), theirs().get(), 1e-3 * ("floats" in work))
             rounds = 9 if "floats" in work else 3
-            yield compared(queue, work.format(count), ours, "PyOpenCL", theirs, 1, rounds)
+            yield from compared(
+                queue, work.format(count), ours, "PyOpenCL", theirs, plain, 1, rounds
+            )
 
     yield from at(500_000)
     yield from at(5_000_000)
@@ -91,7 +107,8 @@ def products(queue):
 
     def at(side):
         random = np.random.default_rng(0)
-        a, b = (compute.array(random.random((side, side), np.float32)) for _ in range(2))
+        x, y = random.random((2, side, side), np.float32)
+        a, b = compute.array(x), compute.array(y)
         c = compute.zeros((side, side))
         n = c_size_t(side)
         first, second, result = ((handle(matrix), c_size_t(0), n) for matrix in (a, b, c))
@@ -104,11 +121,13 @@ def products(queue):
         theirs()
         np.testing.assert_allclose(compute.matmul(a, b).read(), c.read(), 1e-4)
         work = f"Product of {side}² floats"
-        return compared(queue, work, lambda: compute.matmul(a, b), "CLBlast", theirs, rounds=3)
+        return compared(
+            queue, work, lambda: compute.matmul(a, b), "CLBlast", theirs, lambda: x @ y, rounds=3
+        )
 
     if blast:
-        yield at(512)
-        yield at(1620)  # ten times the numbers
+        yield from at(512)
+        yield from at(1620)  # ten times the numbers
 
 
 def transforms(queue):
@@ -117,7 +136,8 @@ def transforms(queue):
 
     def at(*shape):
         noise = np.random.default_rng(0).random((*shape, 2), np.float32)
-        values = compute.array(noise.view(np.complex64)[..., 0])
+        noise = noise.view(np.complex64)[..., 0]
+        values = compute.array(noise)
         result = compute.zeros(shape, "complex64")
         plan, queues = c_size_t(), byref(c_void_p(queue.int_ptr))
         lengths = (c_size_t * len(shape))(*shape[::-1])
@@ -136,12 +156,12 @@ def transforms(queue):
         theirs()
         assert np.linalg.norm(ours().read() - result.read()) < 1e-4 * np.linalg.norm(result.read())
         work = f"FFT of {' by '.join(f'{side:,}' for side in shape)} complex floats"
-        return compared(queue, work, ours, "clFFT", theirs)
+        return compared(queue, work, ours, "clFFT", theirs, lambda: np.fft.fftn(noise))
 
     if clfft:
         succeed(clfft.clfftSetup(None))
-        yield at(1 << 18)
-        yield at(10 << 18)
-        yield at(512, 512)
-        yield at(1280, 2048)
+        yield from at(1 << 18)
+        yield from at(10 << 18)
+        yield from at(512, 512)
+        yield from at(1280, 2048)
         succeed(clfft.clfftTeardown())
