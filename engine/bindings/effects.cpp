@@ -166,6 +166,15 @@ void bindGraph(py::module_& module) {
                  std::move(shaders), std::move(target), channelsOf(channels), std::move(renamed),
                  std::move(counters)));
            })
+      .def("addNumberedPass",
+           [](BoundGraph& graph, std::shared_ptr<effects::Shaders> shaders, std::string target,
+              const std::vector<ChannelTuple>& channels, std::map<std::string, std::string> renamed,
+              std::shared_ptr<effects::Shaders> special, std::string index) {
+             auto pass = std::make_unique<effects::ShaderStep>(
+                 std::move(shaders), std::move(target), channelsOf(channels), std::move(renamed));
+             pass->specialise(std::move(special), std::move(index));
+             graph.addStep(std::move(pass));
+           })
       .def("addKernelPass",
            [](BoundGraph& graph, std::shared_ptr<effects::Kernels> program, std::string name,
               py::handle declared, const std::string& declaredName) {

@@ -44,7 +44,22 @@ ShaderStep::ShaderStep(std::shared_ptr<Shaders> shaders, std::string target,
       renamed_(std::move(renamed)),
       counters_(std::move(counters)) {}
 
+void ShaderStep::specialise(std::shared_ptr<Shaders> shaders, std::string index) {
+  special_ = std::make_unique<ShaderStep>(std::move(shaders), target_, channels_, renamed_);
+  index_ = std::move(index);
+}
+
+std::vector<builds::JobPtr> ShaderStep::jobs() const {
+  if (!special_) return {shaders_->job()};
+  return {shaders_->job(), special_->shaders_->job()};
+}
+
 void ShaderStep::finish(Graph& /*graph*/, bool wait) {
+  link(wait);
+  if (special_) special_->link(wait);
+}
+
+void ShaderStep::link(bool wait) {
   linked_.emplace(shaders_->program(wait));
   units_.clear();
   const auto add = [&](const std::string& sampler, GLenum type, int count) {
@@ -124,6 +139,11 @@ void ShaderStep::setUniforms(const Values& values) {
 }
 
 void ShaderStep::run(Graph& graph) {
+  const auto number = static_cast<double>(graph.values.moment.pass);
+  (special_ && graph.values.read(index_) == Numbers{number} ? *special_ : *this).draw(graph);
+}
+
+void ShaderStep::draw(Graph& graph) {
   std::vector<picture::Sampled> textures;
   textures.reserve(units_.size());
   for (Unit& unit : units_) {

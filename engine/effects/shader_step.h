@@ -45,7 +45,11 @@ class ShaderStep : public Step {
              std::map<std::string, std::string> renamed = {},
              std::optional<Counters> counters = {});
 
-  std::vector<builds::JobPtr> jobs() const override { return {shaders_->job()}; }
+  /// `shaders` are the same, but with the pass's number in place of the uniform `index`. They run
+  /// whenever that uniform would hold that number.
+  void specialise(std::shared_ptr<Shaders> shaders, std::string index);
+
+  std::vector<builds::JobPtr> jobs() const override;
   std::vector<std::string> files() const override { return shaders_->files(); }
   void finish(Graph& graph, bool wait) override;
   void run(Graph& graph) override;
@@ -62,6 +66,8 @@ class ShaderStep : public Step {
 
   static gl::Texture& prepared(Unit& unit, Graph& graph);
   static void reshape(Unit& unit, Graph& graph);
+  void link(bool wait);
+  void draw(Graph& graph);
   void setUniforms(const Values& values);
 
   std::shared_ptr<Shaders> shaders_;
@@ -71,6 +77,8 @@ class ShaderStep : public Step {
   std::optional<Counters> counters_;
   std::optional<gl::Linked> linked_;
   std::vector<Unit> units_;
+  std::unique_ptr<ShaderStep> special_;
+  std::string index_;
 };
 
 }  // namespace afield::effects

@@ -2,6 +2,7 @@
 //
 // Images and buffers differ only in how one pixel is fetched and stored. Filtering is done here for
 // both, since a device's own has as few as 8 bits of weight.
+#include "pocl.cl"
 
 #ifdef AFIELD_NO_IMAGES
 
@@ -56,7 +57,7 @@ float2 afield_place(float2 uv, int2 size) {
   return fmin(fmax(fma(uv, extent, (float2)(-0.5f)), (float2)(-1.0f)), extent);
 }
 
-#define AFIELD_SAMPLE(name, read)                                                          \
+#define AFIELD_SAMPLE_ANY(name, read)                                                      \
   float4 name(FuReadImage_t image, float2 uv, int2 size) {                                 \
     const float2 place = afield_place(uv, size);                                           \
     const int2 at = convert_int2_rtn(place);                                               \
@@ -68,8 +69,28 @@ float2 afield_place(float2 uv, int2 size) {
     return afield_blend(low, high, weight.y);                                              \
   }
 
-AFIELD_SAMPLE(FuSampleImagef, FuReadImagef)
-AFIELD_SAMPLE(FuSampleImageCf, FuReadImageCf)
+#if defined(AFIELD_IMAGE) && !defined(AFIELD_NO_IMAGES)
+
+// The same arithmetic, with a short way for the places that are not at an edge.
+#define AFIELD_SAMPLE(name, any, read)                                                           \
+  static __attribute__((noinline)) AFIELD_SAMPLE_ANY(any, read)                                  \
+  static inline __attribute__((always_inline)) float4 name(FuReadImage_t image, float2 uv,       \
+                                                           int2 size) {                          \
+    const float2 place = fma(uv, convert_float2(size), (float2)(-0.5f));                         \
+    global const float4 *low, *high;                                                             \
+    if (!afield_four(AFIELD_IMAGE(image), place, size, &low, &high))                             \
+      return any(image, uv, size);                                                               \
+    const float across = place.x - (int)place.x, up = place.y - (int)place.y;                    \
+    return afield_blend(afield_blend(low[0], low[1], across),                                    \
+                        afield_blend(high[0], high[1], across), up);                             \
+  }
+
+#else
+#define AFIELD_SAMPLE(name, any, read) AFIELD_SAMPLE_ANY(name, read)
+#endif
+
+AFIELD_SAMPLE(FuSampleImagef, afield_sample, FuReadImagef)
+AFIELD_SAMPLE(FuSampleImageCf, afield_sample_clamped, FuReadImageCf)
 
 // The compilers that fuses were written for let convert_float and convert_int take vectors.
 #define AFIELD_CONVERT(to, from, width)                                            \

@@ -1,4 +1,5 @@
 // Goes before a Quartz Composer kernel.
+#include "pocl.cl"
 
 #define __rd __read_only
 #define __wr __write_only

@@ -39,5 +39,6 @@ def rows():
     gpu = not _engine.glDevice()["software"]
     work = "ten 1080p effects, two or three of each kind"
     yield Row(f"{work}: copies to the host", [copies], "copies", target=0 if gpu else None)
-    ours, peer = race(on_device, through_host, rounds=9 if gpu else 2)
+    ours, peer = race(on_device, through_host, rounds=9 if gpu else 3)
     yield Row(work, ours, peer="the same, with an array between each two", peer_samples=peer)
+    yield Row(work, ours, target=5 if gpu else 400)

@@ -78,6 +78,7 @@ def test_passes_have_their_own_sizes_and_precision(tmp_path):
     effect = load(tmp_path, "a.fs", text)
     assert effect(size=(22, 4)).read()[0, 0] == pytest.approx([5, 3, 0, 0.25], abs=1e-4)
     assert effect(size=(22, 4), part=0).read()[0, 0, 0] == pytest.approx(1)
+    assert effect(size=(22, 4), PASSINDEX=0).read()[0, 0] == pytest.approx([22, 4, -2.5, 0.25])
     assert "comes to" in refusal(effect, size=(22, 4), part=1e9)[2]
 
 

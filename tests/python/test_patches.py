@@ -35,6 +35,29 @@ def test_the_signature_gives_the_ports(tmp_path):
     )
 
 
+READS = """kernel void main(__rd image2d_t image, global float4 *to) {
+  const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+  const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+  const int i = get_global_id(0);
+  const int2 at = (int2)(i % 5 - 1, i / 5 - 1);
+  to[i] = read_imagef(image, edge, at);
+  to[20 + i] = read_imagef(image, border, at);
+  to[40 + i] = read_imagef(image, clamp(at, (int2)(0), (int2)(2, 1)));
+  to[60] = (float4)(hypot(3e30f, 4e30f), hypot(3e-30f, 4e-30f), hypot(NAN, -INFINITY), 0);
+}"""
+
+
+@pytest.mark.parametrize("format_", ["rgba32f", "rgba8"])
+def test_pixels_are_read_as_opencl_says_inside_an_image_and_round_it(tmp_path, format_):
+    """On PoCL, the first format and hypot take the ways of effects/pocl.cl."""
+    pixels = np.arange(24, dtype=np.float32).reshape(2, 3, 4) / 255
+    image = afield.makeTexture(format=format_, data=pixels)
+    got = load(tmp_path, "reads.cl", READS)(image, size=61, threads=20).read()
+    edge, border = (np.pad(pixels, [(1, 1), (1, 1), (0, 0)], it) for it in ("edge", "constant"))
+    assert got[:60] == pytest.approx(np.reshape([edge, border, edge], (60, 4)), abs=1e-6)
+    assert got[60, :3] == pytest.approx([5e30, 5e-30, np.inf], rel=1e-6, abs=0)
+
+
 def test_one_of_several_kernels_is_picked(tmp_path):
     text = "".join(
         f"kernel void k{n}(global int *to) {{ to[get_global_id(0)] = {n}; }}\n" for n in (1, 2)

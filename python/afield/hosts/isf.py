@@ -65,6 +65,8 @@ _FEEDS = {
     "PASSINDEX": "pass",
 }
 _FIRST = ("inputImage", "startImage", "endImage")
+#: With more passes than this, a program for each would take too long to build.
+_MOST_PROGRAMS = 12
 
 
 class Isf(GlslReading):
@@ -224,11 +226,24 @@ class Isf(GlslReading):
             text = Placed(Text.read(companion).text, [(str(companion), 1)])
             vertex = self.adapted([text], supplied, defines)
         fragment = self.adapted([self.placed(self.source.text)], supplied, defines)
-        program = _engine.EffectProgram(
-            [shipped_shader("isf.vert"), *self._uniforms, vertex],
-            [shipped_shader("isf.frag"), *self._uniforms, fragment],
-        )
+
+        def program_with(*lines: Placed) -> _engine.EffectProgram:
+            return _engine.EffectProgram(
+                [shipped_shader("isf.vert"), *self._uniforms, vertex],
+                [shipped_shader("isf.frag"), *self._uniforms, *lines, fragment],
+            )
+
+        program = program_with()
         channels = [Channel(_engine.adaptedGlslName(name), name) for name in self._images]
         channels += self.take_strays(fragment, supplied)
-        for target in targets:
-            self.graph.addShaderPass(program, target, channels, self.renamed(self._names), None)
+        renamed = self.renamed(self._names)
+        # llvmpipe goes down both sides of a branch, so every pass would do the work of all.
+        apart = 1 < len(targets) <= _MOST_PROGRAMS and _engine.glDevice()["software"]
+        for index, target in enumerate(targets):
+            if apart:
+                # A constant could make an error of a branch that this pass never takes.
+                text = f"int afieldPass = {index};\n#define PASSINDEX afieldPass"
+                own = program_with(self.generated(text, 1))
+                self.graph.addNumberedPass(program, target, channels, renamed, own, "PASSINDEX")
+            else:
+                self.graph.addShaderPass(program, target, channels, renamed, None)
