@@ -31,7 +31,7 @@ def _r():
 SHADER = """#version 330
 uniform float level;
 out vec4 color;
-void main() {{ color = vec4(level + {red} / 255.0, {salt}, 0, 1); }}
+void main() {{ color = vec4(level + {red} / 255.0, {salt} * 1e-9, 0, 1); }}
 """
 PYTHON = """shader = makeShaderFromElement(_self)
 canvas << shader << fullscreenQuad()
@@ -39,7 +39,7 @@ shader.level = {red} / 255
 """
 KERNEL = """kernel void fill(write_only image2d_t out) {{
     int2 at = (int2)(get_global_id(0), get_global_id(1));
-    write_imagef(out, at, (float4)({red} / 255.0f, {salt}f, 0, 1));
+    write_imagef(out, at, (float4)({red} / 255.0f, {salt} * 1e-9f, 0, 1));
 }}
 """
 HEAVY = """shader = makeShaderFromElement(_self)
@@ -53,12 +53,13 @@ SIZE = (320, 180)
 
 
 def text(template, red):
-    """No cache has seen it."""
-    return template.format(red=red, salt=f"{random.SystemRandom().random():.9f}")
+    """No cache has seen it. Its numbers are whole, and so each text needs a build."""
+    return template.format(red=red, salt=random.SystemRandom().randrange(10**9))
 
 
 def saves(folder, path, template, files, beside=lambda: 0.0, count=9):
-    """For each save: the milliseconds to its pixels, the longest gap meanwhile, and `beside()`."""
+    """For each save: the milliseconds to its pixels, the longest gap and the number of frames
+    meanwhile, and `beside()`."""
     files = files | {path: text(template, 0), "probe.py": PROBE}
     found = []
     with Playing(folder, files, "--size", "{}x{}".format(*SIZE)) as show:
@@ -74,7 +75,8 @@ def saves(folder, path, template, files, beside=lambda: 0.0, count=9):
                 time.sleep(0.2)
             shown = next(at for value, at in seen if value == red)
             gap = max(b - a for (_, a), (_, b) in itertools.pairwise(seen) if b > saved)
-            found.append((1000 * (shown - saved), 1000 * gap, peer))
+            frames = sum(saved < at <= shown for _, at in seen)
+            found.append((1000 * (shown - saved), 1000 * gap, frames, peer))
     return zip(*found, strict=True)
 
 
@@ -97,19 +99,29 @@ def driver_builder():
 
 
 def edit_rows(scratch):
-    python, gaps, _ = saves(scratch / "py", "a.py", PYTHON, {"a.frag": text(SHADER, 0)})
-    yield Row("Save to changed pixels: Python", python, target=50)
-    glsl, glsl_gaps, _ = saves(scratch / "glsl", "a.frag", SHADER, {})
-    yield Row("Save to changed pixels: GLSL", glsl, target=100)
-    kernel, kernel_gaps, driver = saves(scratch / "cl", "a.cl", KERNEL, {}, driver_builder(), 5)
+    python, gaps, *_ = saves(scratch / "py", "a.py", PYTHON, {"a.frag": text(SHADER, 0)})
+    yield Row("Save to changed pixels: Python", python, target=17)
+    glsl, glsl_gaps, *_ = saves(scratch / "glsl", "a.frag", SHADER, {})
+    yield Row("Save to changed pixels: GLSL", glsl, target=50)
+    kernel, kernel_gaps, _, driver = saves(scratch / "cl", "a.cl", KERNEL, {}, driver_builder(), 5)
     yield Row("The driver's build and first launch of that kernel", driver)
     beyond = [ours - theirs for ours, theirs in zip(kernel, driver, strict=True)]
-    yield Row("Save to changed pixels: a kernel, beyond the driver's time", beyond, target=50)
+    yield Row("Save to changed pixels: a kernel, beyond the driver's time", beyond, target=30)
     yield Row(
         "Longest gap between frames in those saves",
         [max(*gaps, *glsl_gaps, *kernel_gaps)],
         target=100,
     )
+
+
+def number_rows(scratch):
+    """Only a fraction changes. The first such save builds, and is left out."""
+    for name, path, template in [("a shader", "a.frag", SHADER), ("a kernel", "a.cl", KERNEL)]:
+        fraction = template.replace("{salt}", "0").replace("{red}", "{red}.0")
+        took, _, frames, _ = saves(scratch / f"number {path[2:]}", path, fraction, {}, count=16)
+        yield Row(f"Save to changed pixels: a number in {name}", took[1:], target=17)
+        work = f"The most frames from such a save to its pixels, in {name}"
+        yield Row(work, [max(frames[1:])], "frames", target=2)
 
 
 def open_boxes(folder, count):
@@ -132,7 +144,7 @@ def box_rows(scratch):
         yield Row(work, [many[part] / few[part] for few, many in rounds], "x", target=target)
 
 
-def core_share(process, seconds=2.0):
+def core_share(process, seconds=5.0):
     def used():
         family = [process, *process.children(recursive=True)]
         return sum(sum(it.cpu_times()[:2]) for it in family)
@@ -157,7 +169,7 @@ def memory_rows(scratch):
         grown = resident_after(500) - before
         yield Row("Growth over 500 runs of a box with a 16 MB buffer", [grown], "MB", target=50)
         share = core_share(psutil.Process(show.process.pid))
-        yield Row("A sheet with nothing running, share of a core", [share], "%", target=5)
+        yield Row("A sheet with nothing running, share of a core", [share], "%", target=2)
 
 
 def julia_rows(scratch):
@@ -186,5 +198,5 @@ def rows():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_STATE_HOME"] = scratch
         os.environ["PYOPENCL_NO_CACHE"] = "1"
-        for part in (edit_rows, box_rows, memory_rows, julia_rows):
+        for part in (edit_rows, number_rows, box_rows, memory_rows, julia_rows):
             yield from part(Path(scratch))

@@ -44,6 +44,10 @@ class Recorder:
         #: Why there is no journal any more.
         self._lost: str | None = None
 
+    @property
+    def recording(self) -> bool:
+        return bool(self._path)
+
     def slots_in_use(self) -> list[str]:
         """The checkpoints that are still being copied, and so must not be written to."""
         return [slot for slot, copy in self._kept.values() if not copy.done()]

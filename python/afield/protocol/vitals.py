@@ -47,6 +47,10 @@ class Vitals:
         numbers[_FRAME], numbers[_TIME], numbers[_X] = frame, time, x
         numbers[_DRAWN] += 1
 
+    def left_out(self, frames: int) -> None:
+        """They would have been the same as the last, and count as drawn."""
+        self._numbers[_DRAWN] += frames
+
     def read(self) -> VitalsReading:
         deadline, limit, frame, seconds, x, drawn = self._numbers
         box = _BOX.unpack_from(self._memory, 8 * _NUMBERS)[0].decode(errors="replace")

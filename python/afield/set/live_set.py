@@ -144,6 +144,13 @@ class LiveSet:
         """Whether finished builds may swap in, in the frame that was last admitted."""
         return self._edits.landing
 
+    @property
+    def expectant(self) -> bool:
+        """Whether a device, a stream or the beat may give any frame something to do."""
+        devices = self._controllers.midi or self._controllers.osc or self._mixer or self.beat_source
+        on_the_beat = registered["beat"].active() or self.presets.armed or self._edits.waiting
+        return bool(devices or on_the_beat or self._bindings.kinds - {"key"} or [*held.active()])
+
     def admit(self, events: list[Event | Query]) -> list[Event | Query]:
         """A live frame's events: `events` without the edits that must wait, and the devices'."""
         if self._cue:

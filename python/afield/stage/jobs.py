@@ -82,6 +82,10 @@ class Jobs(Part):
         if self._mode == "render" and self._clock.serial == 1:
             job._hurry = partial(self._hurry, entry)
 
+    @property
+    def pending(self) -> bool:
+        return bool(self._pending or self._working)
+
     def finished(self) -> list[JobEvent]:
         """For a show: the events that are due."""
         self._tend()

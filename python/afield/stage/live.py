@@ -33,6 +33,7 @@ from afield.stage.clock import MAX_STEP
 from afield.stage.pace import Pace
 from afield.stage.page import Shape
 from afield.stage.queries import Queries
+from afield.stage.quiet import BETWEEN, Quiet
 from afield.stage.relay import Relay
 from afield.stage.screens import Screens
 from afield.stage.snaps import Snaps
@@ -41,7 +42,7 @@ from afield.stage.stage import Stage
 
 #: Seconds between looks at the window, the devices and the builds, while no frame is due.
 _REST = 0.03
-_BUILD_REST = 0.004
+_BUILD_REST = 0.002
 #: The share of a frame that resting layers may take, to be drawn for their thumbnails.
 _GLANCING = 0.3
 #: A frame with one of these events says little about how long the next will take.
@@ -103,6 +104,7 @@ class Loop:
         self._relay = Relay(stage.report, stage.clock, taker.lend)
         self._screens = Screens(stage.canvas, stage.report)
         self._pace = Pace()
+        self._quiet = Quiet(stage)
         #: The show's own clock reads 0 at this moment.
         self._origin = 0.0
         self._last = 0.0
@@ -119,6 +121,7 @@ class Loop:
         self._origin = self._last - stage.clock.time
         while True:
             moving = self._is_moving()
+            skipped = self._doze() if moving and self._is_quiet() else 0
             self._wait(moving)
             events = self._gather()
             now = time.monotonic()
@@ -126,8 +129,10 @@ class Loop:
                 self._origin += now - self._last
                 self._last = now
             if due := bool(moving or events or stage.unfinished or stage.boxes.touched):
-                step, self._last = min(now - self._last, MAX_STEP), now
-                self._frame(events, now - self._origin, step)
+                step, self._last = min((now - self._last) / (skipped + 1), MAX_STEP), now
+                # The frames that were left out still count, so that nothing can tell.
+                number = stage.clock.frame + skipped + 1 if skipped else None
+                self._frame(events, now - self._origin, step, number)
             elif self._queries.wants_picture or self._refines():
                 # On pause a picture refines with no frames, so that no box takes a step.
                 self._show()
@@ -149,11 +154,46 @@ class Loop:
     def _wait(self, moving: bool) -> None:
         """Until the next frame is due; or, if none is, until something happens."""
         stage = self._stage
-        if (left := self._pace.due - time.monotonic()) > 0:
-            time.sleep(left)
-        if not moving and not self._taker.holding and not self._refines():
-            building = stage.edits.waiting or _engine.anyRebuilding()
+        building = stage.edits.waiting or _engine.anyRebuilding()
+        self._await_turn(building)
+        if not (moving or self._inbox or self._taker.holding or self._refines()):
             streams.readable([self._link.fileno()], _BUILD_REST if building else _REST)
+
+    def _await_turn(self, building: bool) -> None:
+        """An edit or a finished build brings the frame forward."""
+        pace, stage = self._pace, self._stage
+        if (left := pace.earliest - time.monotonic()) > 0:
+            time.sleep(left)
+        # The system counts a wait for a socket in whole milliseconds.
+        while (left := pace.due - time.monotonic() - 0.001) > 0:
+            self._inbox += self._link.receive(min(left, _BUILD_REST) if building else left)
+            if any(isinstance(it, EditEvent) for it in self._inbox):
+                return
+            if building and stage.live_set.landing and stage.edits.finished_builds():
+                return
+        if (left := pace.due - time.monotonic()) > 0:
+            time.sleep(left)
+
+    def _is_quiet(self) -> bool:
+        watched = self._queries.previewing or self._relay.on
+        recorded = self._recorder and self._recorder.recording
+        if watched or recorded or self._inbox or self._taker.holding or self._refines():
+            self._quiet.disturb()
+        return self._quiet.holds()
+
+    def _doze(self) -> int:
+        """Wait a while for anything to happen. Returns how many frames that has left out."""
+        end = time.monotonic() + BETWEEN
+        windowed = self._stage.canvas._mode in ("window", "fullscreen")
+        while not self._inbox and (left := end - time.monotonic()) > 0:
+            self._inbox += self._link.receive(min(left, _REST) if windowed else left)
+            if windowed:
+                self._inbox += self._screens.poll()
+        if self._inbox:
+            self._quiet.disturb()
+        skipped = self._pace.skip()
+        self._stage.leave_out(skipped)
+        return skipped
 
     def _arrivals(self) -> list[Event | Query]:
         arrived, self._inbox = self._inbox, []
@@ -200,6 +240,8 @@ class Loop:
             if isinstance(event, InputEvent) and event.kind in ("keyDown", "keyUp"):
                 (self._keys.add if event.kind == "keyDown" else self._keys.discard)(event.key)
         may_differ = stage.changed or self._animated or self._keys or self._queries.wants_picture
+        if may_differ:
+            self._quiet.disturb()
         if may_differ or frame.glances or self._refines() or time.monotonic() >= self._redraw:
             self._show()
         stage.finish_frame()

@@ -30,6 +30,19 @@ class Pace:
         ahead = 0.97 if refresh_rate else 1.0
         self.due = max(self.due, now - self._period / 4) + ahead * self._period
 
+    @property
+    def earliest(self) -> float:
+        """An edit's frame may begin from then on. It takes the place of the one that is due."""
+        return self.due - self._period
+
+    def skip(self) -> int:
+        """The frames that were due until now have been left out. Returns how many."""
+        count = max(0, int((time.monotonic() - self.due) / self._period))
+        self.due += count * self._period
+        self._began += count * self._period
+        self._interval = self._period if count else self._interval
+        return count
+
     def present(self, canvas: Any) -> None:
         if not canvas._visible:
             canvas._finish()

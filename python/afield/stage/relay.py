@@ -27,12 +27,12 @@ class Relay(Part):
     _lend: Callable[[], str | None]
 
     def __post_init__(self) -> None:
-        self._on = False
+        self.on = False
         #: Where the pointer last was, which a cue that wakes has missed.
         self._pointer: InputEvent | None = None
 
     def answer(self, query: RelayQuery) -> RelayReply | None:
-        self._on = query.on
+        self.on = query.on
         if not query.on:
             return None
         missed = [self._pointer] if self._pointer else []
@@ -44,7 +44,7 @@ class Relay(Part):
         for event in taken:
             if isinstance(event, InputEvent) and event.x is not None:
                 self._pointer = InputEvent("move", event.x, event.y)
-        if self._on:
+        if self.on:
             clock = self._clock
             frame = FrameEvent(clock.time, clock.native.step, frame=clock.frame)
             relayed = [*(it for it in taken if isinstance(it, _RELAYED)), frame]

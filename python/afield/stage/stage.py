@@ -222,6 +222,10 @@ class Stage(Wiring):
         if self._garbage.expected:
             self._garbage.collect()
 
+    def leave_out(self, frames: int) -> None:
+        """Count these frames, in which there was nothing to do."""
+        self._vitals.left_out(frames)
+
     def rest(self) -> None:
         """Set the deadline for the time between frames.
 
