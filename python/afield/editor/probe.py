@@ -1,5 +1,6 @@
 """The probe: follows one expression of a text through edits, and asks the stage for its numbers."""
 
+import re
 import time
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -68,13 +69,15 @@ class Reading:
 
 
 def reading_of(told: ProbeReply, cells: NDArray[Any], visit: int, stretch: bool | None) -> Reading:
-    """With None for `stretch`, it is stretched if it goes well outside 0 to 1."""
+    """With None for `stretch`, numbers are stretched if they go well outside 0 to 1, and a
+    chain's picture is left as the audience would see it."""
     numbers, visits = cells[..., : told.width].copy(), cells[..., 4].astype(int)
     reached = visits >= max(visit, 1)
     finite = numbers[reached][np.isfinite(numbers[reached])]
     low, high = (finite.min(), finite.max()) if finite.size else (0, 0)
     numbers[~reached] = low  # which changes neither end of the range
-    stretch = bool(low < -0.01 or high > 1.01) if stretch is None else stretch
+    if stretch is None:
+        stretch = told.kind != "picture" and bool(low < -0.01 or high > 1.01)
     values = lay_out(numbers, stretch=stretch)
     rows, columns = np.nonzero(~reached[::-1])
     values.picture[rows, columns, :3] = _HATCH[(rows + columns) // 4 % 2]
@@ -103,8 +106,12 @@ class Probe:
             raise Error("the probe shows expressions in Python, GLSL and OpenCL")
         self.stop()
         at = offset_of(document.text, start)
+        ends = at, at + len(selection)
+        if not selection:
+            names = (it.span() for it in re.finditer(r"\w+", document.text))
+            ends = next((it for it in names if it[0] <= at <= it[1]), ends)
         self.document = document
-        self._span = self._playing = Span(document.text, at, at + len(selection))
+        self._span = self._playing = Span(document.text, *ends)
 
     def stop(self) -> None:
         self.document, self.reading, self.problem = None, None, ""

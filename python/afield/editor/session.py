@@ -404,9 +404,9 @@ class Session:
     def open_settings(self) -> None:
         """Bring its text into view, after making it if there is none."""
         name = self.sheet.settings_file
-        if name not in self.documents:
+        if new := name not in self.documents:
             self.create({name: f"format = {FORMAT}\n"})
-        self.open(name)
+        self.open(name, 2 if new else None)
 
     def save_settings(self) -> None:
         """Save its text alone, which is how it is run."""

@@ -13,6 +13,8 @@ from afield.editor.ui.state import UiState
 
 _MOST_FONTS = 48  # each is read whole, and some take 20 MB
 _ENTRIES = 200  # of the console, from its end
+_ALEF = ord("\N{ARABIC LETTER ALEF}")
+_EMOJI_SCALE = 0.8  # which fits two cells of code
 
 
 class FallbackFonts:
@@ -33,6 +35,12 @@ class FallbackFonts:
         from afield import _stencils
         from afield._system_fonts import by_fitness
 
+        if not self._added:
+            # Code gives each of Arabic's letters one cell, which only such a font keeps to.
+            fixed = (it for it in by_fitness(None) if "mono" in it.family)
+            for each in islice((it for it in fixed if _ALEF in it.face.unicodes), 1):
+                _merge(each.path, each.number, theme.fonts("code"))
+                self._added += 1
         for each in by_fitness(None):
             font = uharfbuzz.Font(each.face)
             covered = {letter for letter in letters if font.get_nominal_glyph(ord(letter))}
@@ -41,9 +49,9 @@ class FallbackFonts:
             if each.face.has_color_png:  # which has one size, and ImGui does not scale it
                 with TemporaryDirectory() as folder:
                     _stencils.write_font(Path(folder, "stencils.ttf"), font, covered)
-                    _merge(Path(folder, "stencils.ttf"), 0)
+                    _merge(Path(folder, "stencils.ttf"), 0, theme.fonts(), _EMOJI_SCALE)
             else:
-                _merge(each.path, each.number)
+                _merge(each.path, each.number, theme.fonts())
             self._added += 1
             if not (letters := letters - covered):
                 return
@@ -53,10 +61,11 @@ def _lacking(letters: set[str]) -> set[str]:
     return {it for it in letters for font in theme.fonts() if not font.is_glyph_in_font(ord(it))}
 
 
-def _merge(path: Path, number: int) -> None:
-    for font in theme.fonts():
+def _merge(path: Path, number: int, fonts: Iterable[imgui.ImFont], scale: float = 1) -> None:
+    for font in fonts:
         config = imgui.ImFontConfig()
         config.merge_mode, config.dst_font, config.font_no = True, font, number
+        config.extra_size_scale = scale
         imgui.get_io().fonts.add_font_from_file_ttf(str(path), theme.TEXT_SIZE, config)
 
 

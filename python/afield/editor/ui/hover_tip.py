@@ -45,7 +45,7 @@ class HoverTip:
             _wrapped(found.signature, theme.BLUE)
         with theme.font(size=15):
             for paragraph in filter(None, found.doc.split("\n")[:_MOST_PARAGRAPHS]):
-                _wrapped(paragraph, theme.TEXT)
+                _wrapped(paragraph.replace("`", ""), theme.TEXT)
         if found.file:
             with theme.font(size=theme.SMALL_SIZE):
                 _wrapped(f"{found.file}:{found.line}", theme.DIM)

@@ -64,8 +64,9 @@ def font(face: str = "text", size: float = TEXT_SIZE) -> Iterator[None]:
     imgui.pop_font()
 
 
-def fonts() -> list[imgui.ImFont]:
-    return list(_fonts.values())
+def fonts(*faces: str) -> list[imgui.ImFont]:
+    """These, or else all."""
+    return [_fonts[face] for face in faces or _fonts]
 
 
 def apply() -> None:
