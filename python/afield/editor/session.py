@@ -262,7 +262,8 @@ class Session:
         if self.sheet.settings_file in unsaved:
             settings_text.catch_up(self.documents[self.sheet.settings_file])
         if unsaved:
-            self.open(unsaved[0])
+            if self.path not in self.documents:  # or else it stays on the text that was left
+                self.open(unsaved[0])
             self.say(f"Unsaved text is back in {', '.join(unsaved)}")
 
     # What is on view

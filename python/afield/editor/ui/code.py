@@ -120,7 +120,9 @@ class CodePanel(Panel):
         elif stroke.name.startswith("mouse"):
             if self._pointed:  # or the click would only close a picker, and leave the cursor
                 imgui.internal.close_popups_except_modals()
-            return self.gestures.claim(stroke, document, widget)
+            if taken := self.gestures.claim(stroke, document, widget):
+                self.ui.focus = self.name  # so that Ctrl+Z undoes it
+            return taken
         else:
             chord, plain = stroke.chord, self._typing and widget.plain_cursor
             taken = plain and self.suggestions.claim(chord, document, widget)
