@@ -49,8 +49,9 @@ gl::DrawState Plan::likelyState(size_t index) const {
   const RunScope nobody(nullptr);  // a guess is no dependency on the size
   const Fused& fused = chain_.passes[index];
   const bool isLast = index + 1 == runs_.size();
-  gl::DrawState state{isLast ? drawn_->target : &workingFormat(),
-                      isLast && drawn_->premultiplied ? drawn_->blend : gl::Blend::None, true};
+  const bool isShown = isLast && !LookingOn::active();
+  gl::DrawState state{isShown ? drawn_->target : &workingFormat(),
+                      isShown && drawn_->premultiplied ? drawn_->blend : gl::Blend::None, true};
   const Size frame = canvasSize();
   for (const Fused::Input& input : fused.inputs) {
     const TexturePtr held = input.picture != nullptr ? input.picture->held() : nullptr;
@@ -192,7 +193,8 @@ void Plan::draw(Pass& pass, const Placing& placing) {
   for (size_t index = 0; index < last; ++index) store(index, frame);
   gather(last, frame, frame);
   submit(last, pass, placing);
-  *drawn_ = {&pass.target().format(), placing.blend.value_or(gl::Blend::None), true};
+  if (!LookingOn::active())
+    *drawn_ = {&pass.target().format(), placing.blend.value_or(gl::Blend::None), true};
   runs_[last].textures.clear();
 }
 
