@@ -84,6 +84,18 @@ class ShaderDraw {
   std::vector<Links> meshes_;
 };
 
+/// How the variant will be drawn. It may read fewer samplers, so they go by name and not by unit.
+gl::DrawState probingState(scene::Shader& shader) {
+  gl::DrawState state = shader.drawState();
+  state.target = &picture::workingFormat();
+  state.blend = gl::Blend::None;
+  for (const gl::Linked::Slot& slot : shader.linked().slots()) {
+    if (slot.isSampler() && static_cast<size_t>(slot.unit) < state.samplers.size())
+      state.named[gl::nameOf(slot.id)] = state.samplers[slot.unit];
+  }
+  return state;
+}
+
 Reading readDraws(ShaderDraw& draw, const Grid& grid, int visit) {
   constexpr std::array kScalars{"float", "int", "uint", "bool"};
   constexpr std::array kVectors{"vec", "ivec", "uvec", "bvec"};
@@ -117,10 +129,8 @@ Reading Probe::readShader(scene::Shader& shader, const Selection& selection, con
     auto [fragment, expression] = probingShader(text.fragment, selection);
     std::vector<gl::Stage> stages =
         gl::prepareStages({text.vertex, text.geometry, std::move(fragment)});
-    gl::DrawState state = shader.drawState();
-    state.target = &picture::workingFormat();
-    state.blend = gl::Blend::None;
-    builds::JobPtr job = gl::Program::start(stages, gl::attributeLocations(), gl::warmupFor(state));
+    builds::JobPtr job =
+        gl::Program::start(stages, gl::attributeLocations(), gl::warmupFor(probingState(shader)));
     variant_ = {std::move(key), std::move(expression), std::move(job), std::move(stages)};
   }
   gl::Linked linked(gl::Program::finish(variant_.job, variant_.stages));

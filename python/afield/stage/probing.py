@@ -83,6 +83,10 @@ class Prober(Part):
         found: dict[str, Any] | None = None
         # Asking for a box's picture would make the canvas keep it.
         if _is_plain(value):
+            if type(value) is _engine.Picture:
+                # One more step makes a program of the probe's own, which is built in the
+                # background. The show's would be compiled again for this target, between frames.
+                value = value.brightness(0)
             found = _engine.probePicture(value, query.room, query.centre)
         if found is None:
             raise Error(f"{source:.80} is no picture, or no chain has reached it yet")

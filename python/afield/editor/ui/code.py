@@ -146,7 +146,7 @@ class CodePanel(Panel):
                 widgets.label(widgets.shortened(box.name, 200), colour=theme.TEXT)
         own = box.files if box else []
         failing = {fault.file for fault in self.ui.workspace.faults()}
-        for path in own if session.path in own or not session.path else [*own, session.path]:
+        for path in own if session.path in own or not session.document else [*own, session.path]:
             words = TEXTS.get(PurePosixPath(path).suffix.lower(), path) if path in own else path
             words += " •" * session.documents[path].dirty + f"###{path}"
             if widgets.tab(words, path == session.path, theme.RED if path in failing else None):
