@@ -71,4 +71,4 @@ def test_the_desk(studio):
     editor("app._close_panels()")
     editor.kill()
     again = studio.edit()
-    until(lambda: again(state) == left_at, lambda: again(state))
+    until(lambda: again(state) == left_at, lambda: f"{left_at}, not {again(state)}")

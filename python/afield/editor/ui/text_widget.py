@@ -81,6 +81,7 @@ class TextWidget:
         self._strokes: list[tuple[Keystroke | None, bool]] = []  # one for each unread change
         self._steps = UndoSteps()
         self._top: int | None = None  # the line to scroll to, when it is next drawn
+        self._scrolled = 0  # lines, when it was last drawn
         #: Whether the last draw undid or redid a step that had played by itself.
         self.replays = False
         editor.set_transaction_callback(partial(_note, self._spans, self._strokes))
@@ -126,6 +127,8 @@ class TextWidget:
     def inside(self) -> Iterator[None]:
         """Draw over the text, or ask about its window."""
         imgui.begin_child(self._name)
+        # ImGui scrolls by whole points, which may fall just short of the line that was asked for.
+        self._scrolled = int((imgui.get_scroll_y() + 1) / self.line_height)
         draw, low = imgui.get_window_draw_list(), imgui.get_window_pos()
         gutter = self.point_of(Place(0, 0)).x + imgui.get_scroll_x() - 3
         draw.push_clip_rect((gutter, low.y), low + imgui.get_window_size(), True)
@@ -214,8 +217,7 @@ class TextWidget:
 
     @property
     def view(self) -> TextView:
-        top = self._editor.get_first_visible_row() if self._top is None else self._top
-        return TextView(*self.cursor, top)
+        return TextView(*self.cursor, self._scrolled if self._top is None else self._top)
 
     def restore(self, view: TextView) -> None:
         """The text may have become shorter since."""
