@@ -120,8 +120,8 @@ def test_altgr_and_other_alphabets_type_their_characters(studio):
     editor.x("keydown", 108)  # keys by their codes, as a keyboard sends them: this one is AltGr
     editor.key(16, 19, 17, 18, 24)
     editor.x("keyup", 108)
-    editor.type("éжzy")
+    editor.type("éжz y")
     editor.key("ctrl+z", "ctrl+s")
     until(lambda: (studio.sheet / "a.py").read_bytes())
-    assert (studio.sheet / "a.py").read_bytes() == "# {}[]@éжz".encode()
+    assert (studio.sheet / "a.py").read_bytes() == "# {}[]@éжz ".encode()
     assert editor("list(show.boxes)") == ["a"]
