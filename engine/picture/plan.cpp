@@ -1,5 +1,7 @@
 #include "picture/plan.h"
 
+#include <algorithm>
+
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 
