@@ -2,6 +2,7 @@
 
 import pytest
 
+from afield.editor.devices import lasting
 from editor_driver import Editor, end_show, until
 from editor_studio import BLUE, TEXT
 from media import numbered, tone, write_film, write_wav
@@ -121,3 +122,9 @@ def test_the_editor_keeps_the_keys_while_a_projector_comes_and_goes(two_monitors
     finally:
         editor.kill()
         end_show(sheet)
+
+
+def test_a_device_is_saved_by_the_part_of_its_name_that_lasts():
+    twins = ["USB Audio: - (hw:1,0)", "USB Audio: - (hw:2,0)"]
+    names = ["nano:nano MIDI 1 24:0", "Desk:Port 1 28:0", "Hall: Audio (hw:3,0)", *twins]
+    assert lasting(names) == ["nano MIDI 1", "Desk:Port 1", "Hall: Audio", *twins]

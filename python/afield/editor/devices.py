@@ -63,6 +63,6 @@ class DeviceLists:
 
 def lasting(names: list[str]) -> list[str]:
     """Without the numbers that ALSA gives a device anew each time that it is plugged in, unless
-    only those tell two apart."""
-    short = [re.sub(r" \(hw:\d+,\d+\)$| \d+:\d+$", "", name) for name in names]
+    only those tell two apart. A MIDI device's name is not said twice."""
+    short = [re.sub(r"^([^:]+):(?=\1)| \(hw:\d+,\d+\)$| \d+:\d+$", "", name) for name in names]
     return [it if short.count(it) == 1 else name for it, name in zip(short, names, strict=True)]

@@ -27,7 +27,7 @@ class MidiSection(Section):
         for name, short in zip(found, lasting(found), strict=True):
             rows[short] = [part for part in wanted if part.casefold() in name.casefold()]
         met = {part for parts in rows.values() for part in parts}
-        rows |= {f"{part} (unplugged)": [part] for part in wanted if part not in met}
+        rows |= {f"Unplugged: {part}": [part] for part in wanted if part not in met}
         for number, (name, parts) in enumerate(rows.items()):
             hint = "With none ticked, every device is listened to"
             if tick("" if number else "Only", name, bool(parts), hint):

@@ -54,8 +54,10 @@ def choose(words: str, current: str, options: Sequence[str]) -> str | None:
 def tick(words: str, face: str, on: bool, hint: str = "") -> bool:
     """A labelled checkbox. True when it is pressed."""
     widgets.label(words, LABEL)
-    pressed = imgui.checkbox(f" {face}", on)[0]
-    widgets.tip(hint)
+    whole = face.partition("##")[0]
+    shown = widgets.shortened(whole, imgui.get_content_region_avail().x - 36)
+    pressed = imgui.checkbox(f" {face}" if shown == whole else f" {shown}##{face}", on)[0]
+    widgets.tip(hint if shown == whole else f"{whole}\n{hint}".strip())
     return pressed
 
 
