@@ -17,13 +17,15 @@ def test_the_fullscreen_canvas_stays_up_and_moving_when_the_editor_takes_the_foc
     editor = studio.edit(a_frag=MOVING)
     window = until(lambda: screen.run("xdotool", "getactivewindow").strip())
     editor.key("F11")
-    until(lambda: (screen.pixels()[..., 1] == 255).all(), "the canvas to fill the screen")
+    # It keeps the shape of its --size, 16 by 9, and so has a bar above and below.
+    until(lambda: (screen.pixels()[32:-32, :, 1] == 255).all(), "the canvas to fill the screen")
+    assert not screen.pixels()[:29].any() and not screen.pixels()[-29:].any()
     editor.x("windowsize", window, 720, 440, "windowmove", window, 0, 0, "windowactivate", window)
     until(lambda: screen.run("xdotool", "getactivewindow").strip() == window)
     editor.type("// ")
     assert editor(TEXT).startswith("// ")
     seen = set()
-    until(lambda: seen.add(tuple(screen.pixels()[-20, -20])) or len(seen) > 3)
+    until(lambda: seen.add(tuple(screen.pixels()[-50, -20])) or len(seen) > 3)
     assert {green for _, green, _ in seen} == {255}
     editor.key("F10")
     editor.x("windowmove", window, 380, 240)
