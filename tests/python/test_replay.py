@@ -8,7 +8,10 @@ import pytest
 
 from afield import Error
 from afield.protocol import recording
-from playing import Playing, afield
+from afield.protocol.events import FrameEvent, RewindEvent
+from afield.protocol.opening import Opening
+from afield.protocol.recorder import Recorder
+from playing import Playing, afield, until
 from rendering import read_sequence, read_video, render, try_render
 from support import ROOT, read_png
 
@@ -66,6 +69,17 @@ def test_a_show_with_edits_sliders_a_hang_and_a_crash_replays_to_the_same_pixels
     assert len(seen) >= len(replayed) - 4
     assert np.array_equal(replayed[seen[:, 0]], seen[:, 1:])
     assert {64, 32, 115, 172} <= set(seen[:, 2])
+
+
+def test_a_checkpoint_that_cannot_be_copied_is_reported_when_it_happens(tmp_path):
+    recorder = Recorder(Opening(root=str(tmp_path), files={}, seed=0), (8, 8))
+    recorder.log([], FrameEvent(0.0))
+    assert recorder.take_loss() is None
+    recorder.log([RewindEvent("a", str(tmp_path / "gone"))], FrameEvent(0.1))
+    assert "a checkpoint could not be kept (No such file" in str(until(recorder.take_loss))
+    assert recorder.take_loss() is None
+    with pytest.raises(Error, match="start it again with --record"):
+        recorder.begin(str(tmp_path / "show.log"))
 
 
 def test_the_sample_of_format_1_replays_whole_at_another_size(tmp_path):

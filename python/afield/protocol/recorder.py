@@ -43,6 +43,21 @@ class Recorder:
         self._length = self._copied = 0
         #: Why there is no journal any more.
         self._lost: str | None = None
+        self._told = False
+
+    def take_loss(self) -> Error | None:
+        """Once, as soon as it is so: why no recording can begin from now on."""
+        self._check_copies()
+        if self._told or not self._lost:
+            return None
+        self._told = True
+        return Error(f"{self._lost}, so no new recording can begin until the show starts again")
+
+    def _check_copies(self) -> None:
+        copies = (copy for _, copy in self._kept.values() if copy.done())
+        if error := next(filter(None, (copy.exception() for copy in copies)), None):
+            cause = getattr(error, "strerror", None) or error
+            self._guarded(lambda: self._lose(f"a checkpoint could not be kept ({cause})"))
 
     @property
     def recording(self) -> bool:
@@ -56,6 +71,7 @@ class Recorder:
         """Go on in an empty recording, from the frame on the screen. Raises Error if it cannot."""
         if self._path:
             raise Error("this recording has not ended yet", self._path)
+        self._check_copies()
         if self._lost:
             raise Error(f"{self._lost}, so it cannot be recorded: start it again with --record")
         self._path, self._start.since = path, self._last
@@ -143,7 +159,8 @@ class Recorder:
     def _open(self) -> None:
         assert self._path
         for name, (_, copy) in self._kept.items():
-            self._store(name, copy.result())
+            if not (recording.kept_folder(self._path) / name).exists():
+                self._store(name, copy.result())
         if self._start.since is not None:
             recording.mark_newest(Path(self._path))
         self._log = open(os.open(self._path, os.O_WRONLY | os.O_APPEND), "ab", 0)  # noqa: SIM115
