@@ -228,6 +228,12 @@ void bindCanvas(py::module_& module) {
           },
           "layers"_a, "spare"_a, "edited"_a)
       .def(
+          "_noteGlanceSteps",
+          [](Canvas& c, const std::string& layer, double seconds) {
+            c.thumbnails.noteSteps(layer, seconds);
+          },
+          "layer"_a, "seconds"_a)
+      .def(
           "_setGlances",
           [](Canvas& c, std::vector<std::string> layers) {
             c.thumbnails.glances = std::move(layers);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
+#include <utility>
 
 #include "gl/context.h"
 #include "gl/program.h"
@@ -43,7 +44,7 @@ void Thumbnails::glance(const gl::Texture& base, const scene::View& view) {
     mixer_.layer(layer, base, view);
     gl::finish();
     const std::chrono::duration<double> took = Clock::now() - record.at;
-    record.seconds = {took.count(), record.seconds[0]};
+    record.seconds = {took.count() + std::exchange(record.stepping, 0), record.seconds[0]};
   }
 }
 

@@ -1,8 +1,8 @@
 // Small pictures of the layers, for the editor's mixer.
 //
-// A layer on air has been drawn anyway. One that rests is drawn now and then for its thumbnail
-// alone, which is a glance. Drawing can move a feedback on, so the live loop asks which glances are
-// due and records them, and a replay makes the same ones.
+// A layer on air has been drawn anyway. One that rests is stepped and drawn now and then for its
+// thumbnail alone, which is a glance. That can move a simulation or a feedback on, so the live loop
+// asks which glances are due and records them, and a replay makes the same ones.
 #pragma once
 
 #include <chrono>
@@ -29,6 +29,9 @@ class Thumbnails {
   std::vector<std::string> due(const std::vector<std::string>& layers, double spare,
                                Clock::time_point now = Clock::now());
 
+  /// Adds the time that its boxes took to step to the cost of the layer's next glance.
+  void noteSteps(const std::string& layer, double seconds) { records_[layer].stepping = seconds; }
+
   /// The layers that glance() draws.
   std::vector<std::string> glances;
   /// Call it once the audience's picture is complete.
@@ -44,6 +47,7 @@ class Thumbnails {
     double cost() const { return std::min(seconds[0], seconds[1]); }
 
     std::array<double, 2> seconds{};
+    double stepping = 0;
     Clock::time_point at;
     bool edited = true;
   };

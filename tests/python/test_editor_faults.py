@@ -70,6 +70,6 @@ def test_a_panel_that_raises_is_reported_and_the_next_frame_is_normal(studio):
         editor.key(keys)
         assert editor("bool(ui.dialog or panels['Code'].history)")
         editor.key("Escape")
-    for words in ("Profiler", "Values", "Set", "Curves", "File"):
+    for words in ("Profiler", "Values", "Curves", "File"):
         editor.click(words)
     editor.spot("###quit")

@@ -1,25 +1,84 @@
 """Playing a set from the editor's real window, under Xvfb."""
 
+from editor_driver import until
 from editor_studio import BLUE, PIXELS
 
+GREEN = BLUE.replace("0.0, 0.0, 1.0", "0.0, 1.0, 0.0")
+LAYERS = """
+boxes.a = { layer = "sea", frame = [0, 0, 10, 1] }
+boxes.b = { layer = "leaf", frame = [0, 1, 10, 1] }
+layers.leaf.opacity = 0
+"""
 
-def test_a_layer_at_zero_can_be_previewed_and_faded_in(studio):
-    editor = studio.edit(a_frag=BLUE, sheet_toml='boxes.a.layer = "b"\nlayers.b.opacity = 0\n')
-    editor.wait(f"{PIXELS}[5, 5, 2] == 0")
+
+def shows(red, green, blue, pixels=PIXELS):
+    return f"abs({pixels}[5, 5, :3].astype(int) - [{red}, {green}, {blue}]).max() < 6"
+
+
+def test_strips_and_pads_are_played_saved_and_undone(studio):
+    editor = studio.edit(a_frag=BLUE, b_frag=GREEN, sheet_toml=LAYERS)
     editor.key("ctrl+2")
-    editor.click("Preview##b")
-    editor.wait(f"{PIXELS}[5, 5, 2] == 255")
-    editor.click("Preview##b")
-    editor.click(editor.spot("##0", index=2))
-    editor.wait(f"abs(int({PIXELS}[5, 5, 2]) - 128) < 5")
+    for layer, colour in (("sea", (0, 0, 255)), ("leaf", (0, 255, 0))):
+        x, y = map(round, editor.spot(f"preview of {layer}"))
+        until(lambda: tuple(studio.screen.pixels()[y, x]) == colour, layer)  # noqa: B023
+    assert editor("[*map(ui.on_air.of, 'ab')]") == ["on air", "off air"]
+    editor.click("preview of leaf")
+    editor.wait(shows(0, 255, 0, "panels['Canvas'].layer_preview.pixels"))
+    assert editor(shows(0, 0, 255))
+
+    editor.drag(editor.spot("leaf.opacity", down=0.97), editor.spot("leaf.opacity", down=0.02))
+    editor.wait(shows(0, 255, 0))
+    editor.click("leaf.mute")
+    editor.wait(shows(0, 0, 255))
+    editor.key("ctrl+z")
+    editor.click("leaf.blend")
+    editor.click("Add")
+    editor.wait(shows(0, 255, 255))
+    editor.click("Store a preset")
+    editor.key("Return")
+    editor.click("leaf.solo")
+    editor.wait(shows(0, 255, 0))
+    editor.click("_tempo.quantize")
+    editor.click("On the bar")
+    editor.click("look1.recall")
+    editor.wait(f"show.set.recalled == 'look1' and {shows(0, 255, 255)}")
+
+    editor.click("menu of leaf")
+    editor.click("Rename…")
+    editor.type("fern\n")
+    editor.click("menu of fern")
+    editor.click("Move left")
+    editor.wait(f"show.layers == ['fern', 'sea'] and {shows(0, 0, 255)}")
+    saved = until(lambda: studio.toml()["boxes"]["b"]["frame"][1] == 0 and studio.toml())
+    assert saved["layers"]["fern"].items() >= {"opacity": 1, "blend": "add"}.items()
+    assert saved["presets"]["look1"]["values"]["_layers.fern.opacity"] == 1
+    assert saved["tempo"] == {"quantize": "bar"} and "leaf" not in str(saved)
+    editor.click("menu of sea")
+    editor.click("Delete it")
+    editor.wait(shows(0, 255, 0))
+    for _ in range(editor("len(session.undo.done)")):
+        editor.key("ctrl+z")
+    editor.wait(f"show.layers == ['sea', 'leaf'] and {shows(0, 0, 255)}")
+    until(lambda: studio.toml()["layers"] == {"leaf": {"opacity": 0}}, studio.toml)
 
 
-def test_the_cues_picture_is_beside_the_shows_and_its_error_is_on_the_box(studio):
-    editor = studio.edit(a_frag=BLUE, sheet_toml='edits = { cue = true, land = "take" }\n')
+def test_an_edit_that_waits_shows_its_picture_and_its_error_and_a_busy_box_is_named(studio):
+    editor = studio.edit(a_frag=BLUE, sheet_toml='edits.land = "take"\n')
     cued = "panels['Canvas'].cue_preview.pixels"
-    (studio.sheet / "a.frag").write_text(BLUE.replace("0.0, 0.0, 1.0", "0.0, 1.0, 0.0"))
-    editor.wait(f"{cued} is not None and {cued}[5, 5, 1] == 255 and {PIXELS}[5, 5, 2] == 255")
+    editor.wait(shows(0, 0, 255, cued))
+    (studio.sheet / "a.frag").write_text(GREEN)
+    editor.wait(f"{shows(0, 255, 0, cued)} and ui.on_air.of('a') == 'waiting'")
+    assert editor(shows(0, 0, 255))
     (studio.sheet / "b.py").write_text("\n1 / 0")
-    editor.wait("show.fault('b') and show.fault('b').line == 2")
+    editor.wait("show.fault('b').line == 2 and ui.on_air.of('b') == 'failed'")
     screen = studio.screen.pixels()[..., :3]
     assert min((screen == it).all(axis=2).sum() for it in ((0, 255, 0), (0, 0, 255))) > 5000
+
+    go = studio.sheet.parent / "go"
+    wait = f"while not _cue and not os.path.exists({str(go)!r}): time.sleep(0.02)"
+    (studio.sheet / "b.py").write_text(f"import os, time\n{wait}")
+    editor.wait("ui.on_air.of('b') == 'waiting'")
+    editor.click("_edits.take")
+    editor.wait("ui.on_air.of('b') == 'busy' and any('b is busy' in it for it in spots)")
+    go.touch()
+    editor.wait(f"{shows(0, 255, 0)} and not show.busy")

@@ -20,7 +20,8 @@ def sheet(colours=COLOURS):
     files, tables = {}, []
     for y, (name, colour) in enumerate(colours.items()):
         files[f"{name}.py"] = (
-            f"solid{colour}.show(blend='alpha')\n{name}_steps = []\n_r = lambda: {name}_steps.append(_frame)"
+            f"solid{colour}.show(blend='alpha')\n"
+            f"{name}_steps = []\n_r = lambda: {name}_steps.append(_frame)"
         )
         tables.append(f'boxes.{name} = {{ layer = "{name}", frame = [0, {y}, 10, 1] }}\n')
     return files, "".join(tables)
@@ -147,7 +148,7 @@ def test_the_mixes_weigh_one_and_their_mean_is_the_levels(data):
 CUES = """
 tempo.quantize = "beat"
 boxes.late.run = "manual"
-presets.half = { values._master.level = 0.5 }
+presets.dim = { values._master.level = 0.6 }
 presets.now = { quantize = "off", values._master.level = 0.2 }
 presets.drop = { quantize = "bar", playhead = 7, start = ["late", "ltae"], stop = ["red"] }
 """
@@ -160,25 +161,25 @@ def test_presets_wait_for_their_beat_and_a_cue_moves_the_playhead_and_the_boxes(
     def armed():
         return show.told("set")[-1]["armed"]
 
-    show.frame(touch("_presets.half.recall"), touch("_presets.drop.recall"))
+    show.frame(touch("_presets.dim.recall"), touch("_presets.drop.recall"))
     show.frame(touch("_presets.now.recall"))
     show.frames(2)
-    assert (colour(show), armed()) == ([51, 0, 0], ["half", "drop"])
-    assert show.told("checkpoint")[-1]["desk"]["armed"] == ["half", "drop"]
+    assert (colour(show), armed()) == ([51, 0, 0], ["dim", "drop"])
+    assert show.told("checkpoint")[-1]["desk"]["armed"] == ["dim", "drop"]
     show.frame()  # at 0.5 s, the first beat
-    assert (colour(show), armed()) == ([128, 0, 0], ["drop"])
-    show.frame(touch("_presets.half.recall"))
-    show.frame(touch("_presets.half.recall"))
+    assert (colour(show), armed()) == ([153, 0, 0], ["drop"])
+    show.frame(touch("_presets.dim.recall"))
+    show.frame(touch("_presets.dim.recall"))
     assert armed() == ["drop"]
     show.frames(14)
-    assert (colour(show), armed(), show.names["at"]) == ([0, 128, 0], [], 2)
+    assert (colour(show), armed(), show.names["at"]) == ([0, 153, 0], [], 2)
     assert (show.stage.clock.x, show.told("set")[-1]["recalled"]) == (7, "drop")
     (warning,) = show.output("warning")
     assert '"drop"' in warning and "ltae" in warning
     show.send("transport", playing=False)
     show.frame(touch("_presets.now.recall"))
-    show.frame(touch("_presets.half.recall"))
-    assert colour(show) == [0, 128, 0]
+    show.frame(touch("_presets.dim.recall"))
+    assert colour(show) == [0, 153, 0]
 
 
 KEYS = """
@@ -221,17 +222,18 @@ def test_a_layer_that_is_made_again_has_forgotten_its_fader(staged):
     assert colour(show) == [0, 255, 0]
 
 
-def test_thumbnails_show_every_layer_and_only_a_recorded_glance_draws_a_resting_one(staged):
+def test_thumbnails_show_every_layer_and_only_a_recorded_glance_moves_a_resting_one(staged):
     files, toml = sheet()
-    files["blue.py"] = "_previous.add(solid(0, 0, 0.25)).show()"
+    files["blue.py"] = "_previous.add(solid(0, 0, 0.25)).show()\nat = []\n_r = lambda: at.append(1)"
     show = staged(files, toml + "layers.blue.opacity = 0\nlayers.green.opacity = 0.5")
     stage, preview = show.stage, Preview()
-    queries = Queries(stage.canvas, stage.boxes, stage.calls, {}, stage.vocabulary)
+    queries = Queries(stage.canvas, stage.boxes, stage.calls, {}, stage.vocabulary, stage.texts)
     assert queries.glances(1.0, edited=True) == []
     queries.answer(ThumbnailsQuery(preview.path, ("blue", "green", "gone", "red")))
     assert queries.glances(1.0, edited=False) == ["blue", "gone"]
     for glances in (["blue"], [], ["blue"], []):
         show.frame(frame={"type": "frame", "time": show.count / 10, "glances": glances})
+    assert show.names["at"] == [1, 1]
     assert queries.glances(0.0, edited=True) == ["gone"]  # the other would make the frame late
     assert queries.glances(1.0, edited=False) == ["blue", "gone"]
     preview.want(80, 30)

@@ -10,8 +10,9 @@ from typing import Any
 from afield._paths import SHIPPED
 from afield.editor.conflicts import set_aside
 from afield.editor.documents import Document
+from afield.editor.on_air import OnAir
 from afield.editor.session import Session
-from afield.editor.show_state import BoxFrame, PlacedBox, bottom_of
+from afield.editor.show_state import BoxFrame, PlacedBox, ShowState, bottom_of
 from afield.editor.undo import Step
 from afield.errors import Error
 from afield.protocol.message import Reply
@@ -129,6 +130,16 @@ def set_option(session: Session, name: str, key: str, value: Any) -> None:
     session.change(f"change {name}", [(["boxes", name, key], value)])
 
 
+def layer_table(show: ShowState, layer: str, box: str) -> list[SettingChange]:
+    """Makes a layer for a box. It starts at zero, unless the audience would then see less."""
+    on_air = OnAir(show)
+    others = [it for it in show.boxes if it != box and on_air.of(it) not in ("off air", "stopped")]
+    if box in show.boxes:  # it has been drawing among those of no layer
+        others = [it for it in others if it not in show.boxes_on(None)]
+    hidden = bool(others) or (box in show.boxes and on_air.of(box) == "off air")
+    return [(["layers", layer], {"opacity": 0.0 if hidden else 1.0})]
+
+
 class _Shelf:
     """Holds a box's texts and settings while the box is off the sheet."""
 
@@ -161,7 +172,11 @@ def _add(session: Session, label: str, name: str, files: dict[str, str], entry: 
     shelf = _Shelf(session, name)
     shelf.documents = {path: Document.saved(path, text) for path, text in files.items()}
     shelf.entry = entry
-    pins = _pinned(session)
+    pins, show = _pinned(session), session.show
+    if session.layering and "layer" not in entry:
+        entry["layer"] = show.free_layer(name)
+    if entry.get("layer") not in (None, "_master", *show.layers):
+        pins += layer_table(show, entry["layer"], name)
 
     def apply() -> None:
         _require_free(session, name)

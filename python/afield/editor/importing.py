@@ -75,13 +75,14 @@ def add_sheet(session: Session, name: str) -> str:
     def remove_helpers() -> None:
         helpers.update({path: it.text for path, it in session.remove(helpers).items()})
 
+    layer = session.show.free_layer(name) if session.layering else None
     with session.undo.together(f"add {name}"):
         if helpers:
             session.undo.do(Step("", lambda: session.create(helpers), remove_helpers))
         for box in sheet_order(found, settings):
             texts = {PurePosixPath(path).suffix: files[path] for path in found[box].files}
             entry = dict(settings.get("boxes", {}).get(box, {}))
-            entry.pop("layer", None)
+            entry["layer"] = layer
             # The boxes of one sheet may read one another's names.
             made = boxes.add(session, box, texts, entry | {"private": len(found) == 1 or None})
     return made

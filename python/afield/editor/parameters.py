@@ -26,6 +26,7 @@ Key = dict[str, Any]  # t, value and ease
 Table = Literal["params", "keys", "bind"]
 
 EASES = ("linear", "smooth", "hold")
+_IN_PRESETS = ("_layers.", "_crossfader.")
 _SAME_TIME = 1e-3  # seconds
 _MOST_FOLDERS, _MOST_FILES = 50, 200  # that a picker looks in, and offers from each
 
@@ -44,7 +45,7 @@ def pictures_for(show: ShowState, address: str) -> list[str]:
     """What a picture parameter's menu offers."""
     parameter = described(show, address)
     boxes = (name for name in show.boxes if name != parameter.box)
-    layers = (f"layer:{name}" for name in show.layers() if name != "_master")
+    layers = (f"layer:{name}" for name in show.layers if name != "_master")
     return list(
         dict.fromkeys(["_previous", "_below", "camera", *boxes, *layers, *parameter.choices])
     )
@@ -95,11 +96,11 @@ def owned_by(show: ShowState, owner: str) -> dict[str, str]:
 
 
 def touch(session: Session, address: str, values: list[float]) -> None:
-    _set_live(session, address, stored(described(session.show, address), values))
+    set_live(session, address, stored(described(session.show, address), values))
 
 
 def touch_text(session: Session, address: str, text: str) -> None:
-    _set_live(session, address, text)
+    set_live(session, address, text)
 
 
 def touch_picture(session: Session, address: str, name: str) -> None:
@@ -117,12 +118,12 @@ def touch_picture(session: Session, address: str, name: str) -> None:
         name = paths.within(file, session.sheet.root)
         # With neither a dot nor a slash, it would be taken for a box's name.
         name = name if re.search(r"[./]", name) else f"./{name}"
-    _set_live(session, address, name)
+    set_live(session, address, name)
 
 
-def _set_live(session: Session, address: str, value: Any) -> None:
-    parameter = session.show.parameters[address]
-    if parameter.kind != "trigger" and parameter.holder != "code":
+def set_live(session: Session, address: str, value: Any) -> None:
+    parameter = session.show.parameters.get(address)  # undo may come after its layer has gone
+    if parameter and parameter.kind != "trigger" and parameter.holder != "code":
         # The widget must not wait for a slow stage.
         parameter.value, parameter.holder = value, "live"
     session.post(TouchEvent(address, value))
@@ -186,13 +187,16 @@ def learned(session: Session, address: str, source: str) -> None:
 
 
 def store_preset(session: Session, name: str) -> None:
-    """Keep the present value of each parameter of the boxes and the layers under a name."""
+    """Keep the present value of each parameter of the boxes and the mixer under a name. One that
+    follows its keys is left out, since recalling it would stop it."""
     check_name(name)
     states = {address: described(session.show, address) for address in session.show.parameters}
     values = {
         address: stored(parameter, numbers(parameter, parameter.value))
         for address, parameter in states.items()
-        if parameter.kind != "trigger" and (address[0] != "_" or address.startswith("_layers."))
+        if parameter.kind != "trigger"
+        and parameter.holder != "keys"
+        and (address[0] != "_" or address.startswith(_IN_PRESETS))
     }
     session.change(f"store {name}", [(["presets", name, "values"], values)])
 

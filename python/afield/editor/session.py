@@ -23,6 +23,7 @@ from afield.protocol.origin import MAX_SEED
 from afield.protocol.replies import WriteReply
 from afield.protocol.reports import (
     BoxesReport,
+    BuildingReport,
     ClockReport,
     Draft,
     FatalReport,
@@ -33,6 +34,7 @@ from afield.protocol.reports import (
     SetReport,
     SheetReport,
     StageReport,
+    TrialReport,
     WindowReport,
     apply_changes,
 )
@@ -73,6 +75,7 @@ class Session:
         self.noticed_at = 0.0
         self.news: set[str] = set()  # the types of message that have come since this was cleared
         self.learned: LearnedReport | None = None  # until the workspace has written its binding
+        self.layering = False  # whether a new box gets a layer of its own
         self.joined = False  # whether the sheet's text has come
         self._connect = connect
         self._drafts = DraftSync(sheet, self.documents, self.post)
@@ -178,6 +181,7 @@ class Session:
                     message.restarts,
                     message.record,
                 )
+                show.busy = message.busy
                 if not self._altering:  # or it may be the echo of an earlier step
                     show.seed = message.seed
             case FatalReport(fault):
@@ -199,7 +203,13 @@ class Session:
                 show.canvas, show.monitor = mode, monitor or 0
             case MonitorsReport(monitors):
                 show.monitors = monitors
+            case BuildingReport(files):
+                show.builds = files
+            case TrialReport(files):
+                show.trials = files
             case SetReport():
+                if replace(message, beat=0, level=0) != replace(show.set, beat=0, level=0):
+                    self.news.add("mixer")
                 show.set = message
             case LearnedReport():
                 self.learned = message
@@ -211,6 +221,7 @@ class Session:
     def _ended(self, reason: str) -> None:
         fatal, self._fatal = self._fatal, None
         self.show.stage, self.show.ending = "ended", str(fatal or reason)
+        self.show.busy, self.show.builds, self.show.trials = None, [], []
         for document in self.documents.values():
             document.sending = None
         self._drafts.doubt_all()

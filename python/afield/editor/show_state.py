@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,7 +11,7 @@ from afield.editor.text import TEXTS
 from afield.protocol.faults import Fault
 from afield.protocol.reports import BoxState, ClockReport, Monitor, ParameterState, SetReport
 from afield.protocol.requests import SettingChange
-from afield.sheet import boxes_in, duration, place_boxes
+from afield.sheet import boxes_in, duration, layer_order, place_boxes
 
 BoxFrame = tuple[float, float, float, float]  # x and width in seconds; y downwards, and height
 
@@ -33,6 +34,8 @@ class ShowState:
         self.settings_error: Fault | None = None
         self.boxes: dict[str, PlacedBox] = {}  # in sheet order
         self.times = self.rows = (0.0, 1.0)  # the spans in x and y that hold them and the duration
+        self.layers: list[str] = []  # from back to front
+        self._members: dict[str | None, list[str]] = {}  # the boxes, by layer
         self.reports: dict[str, BoxState] = {}
         self.parameters: dict[str, ParameterState] = {}
         self.clock = ClockReport()
@@ -41,6 +44,9 @@ class ShowState:
         self.ending = ""  # why the show ended, if it has
         self.stage = "starting"  # or "running", "hung", "restarting" or "ended"
         self.restarts = 0
+        self.busy: str | None = None  # the box that is holding the stage up
+        self.builds: list[str] = []
+        self.trials: list[str] = []
         self.seed = 0  # the one in use
         self.canvas = ""  # the canvas's mode, once it is known
         self.monitors: list[Monitor] = []  # by number
@@ -73,9 +79,18 @@ class ShowState:
         found = [told.error for told in self.reports.values() if told.error]
         return [self.settings_error, *found] if self.settings_error else found
 
-    def layers(self) -> list[str]:
-        joined = (box.get("layer") for box in self.settings.get("boxes", {}).values())
-        return [name for name in dict.fromkeys([*self.settings.get("layers", {}), *joined]) if name]
+    @property
+    def building(self) -> list[str]:
+        """The files whose edits are being built, or tried in the cue."""
+        return sorted({*self.builds, *self.trials})
+
+    def boxes_on(self, layer: str | None) -> list[str]:
+        return self._members.get(layer, [])
+
+    def free_layer(self, stem: str) -> str:
+        """A name that no layer has."""
+        names = (f"{stem}{n if n > 1 else ''}" for n in count(1))
+        return next(name for name in names if name not in self.layers)
 
     def setting(self, path: Sequence[str]) -> Any:
         value: Any = self.settings
@@ -106,7 +121,11 @@ class ShowState:
             if name not in boxes and report.frame:
                 x, y, width, height = report.frame
                 boxes[name] = PlacedBox(name, (x, y, width, height), "manual", True)
-        self.boxes = boxes
+        self.boxes, self.layers, self._members = boxes, layer_order(self.settings), {}
+        for name in boxes:
+            self._members.setdefault(self.setting(["boxes", name, "layer"]) or None, []).append(
+                name
+            )
         frames = [(0.0, 0.0, self.duration, 1.0), *(box.frame for box in boxes.values())]
         self.times = min(f[0] for f in frames), max(f[0] + f[2] for f in frames)
         self.rows = min(f[1] for f in frames), max(f[1] + f[3] for f in frames)

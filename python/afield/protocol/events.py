@@ -209,7 +209,7 @@ class FrameEvent(StageEvent[Reply]):
     held: bool = False
     #: Filled in for a recording: the boxes that had an error. None in one that did not note them.
     failing: list[str] | None = None
-    #: Filled in by the stage: the resting layers that it drew all the same, for their thumbnails.
+    #: Filled in by the stage: the resting layers that it stepped and drew, for their thumbnails.
     glances: list[str] = field(default_factory=list)
 
 

@@ -139,6 +139,8 @@ class Loop:
             stage.calls.resume()
             self._queries.pump()
             self._snaps.pump()
+            self._watch_recorder()
+            stage.publish_building()
             self._taker.pump(due and (stage.changed or self._animated))
             stage.rest()
 
@@ -267,6 +269,16 @@ class Loop:
         except Error as error:
             stage.report(UnrecordedReport())
             stage.console.warn("", Fault.of(error))
+
+    def _watch_recorder(self) -> None:
+        """Its copies are made on a thread, and so can fail between frames."""
+        try:
+            trouble = self._recorder and self._recorder.take_loss()
+        except Error as error:
+            self._stage.report(UnrecordedReport())
+            trouble = error
+        if trouble:
+            self._stage.console.warn("", Fault.of(trouble))
 
     def _show(self) -> None:
         stage, began = self._stage, time.monotonic()

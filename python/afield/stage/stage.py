@@ -4,6 +4,7 @@
 """
 
 import gc
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, get_args
@@ -179,7 +180,7 @@ class Stage(Wiring):
             events.append(built)
             self.apply(built, self.edits.built)
         self.calls.during(frame.cuts, "steps")
-        cued = self._step(frame.held)
+        cued = self._step(frame.held, frame.glances)
         eventful = opening or bool(events) or cued
         self._garbage.expected |= bool(replacing)
         if opening or any(isinstance(event, _RECHECKING) for event in events):
@@ -319,7 +320,7 @@ class Stage(Wiring):
         exact = (isinstance(event, TouchEvent) and event.exact for event in events)
         return not self.clock.playing and bool(events) and all(exact)
 
-    def _step(self, held: bool) -> bool:
+    def _step(self, held: bool, glances: list[str]) -> bool:
         """Says whether a preset has moved the playhead, or started or stopped a box."""
         self.lifecycle.begin_frame()
         self._reruns.rerun_dependents()
@@ -331,7 +332,30 @@ class Stage(Wiring):
         if not held:
             self._tasks.step()
         self.lifecycle.step_all(self.live_set.steps, held)
+        for layer in glances:
+            self._step_for_thumbnail(layer, held)
         return bool(cues)
+
+    def _step_for_thumbnail(self, layer: str, held: bool) -> None:
+        """A resting layer that is to be drawn steps first. Its work is timed by itself."""
+        if self.live_set.steps(layer):
+            return
+        if any(box.native.layer == layer for box in self.boxes.running):
+            began = self._drained()
+            self.lifecycle.step_all(lambda name: name == layer, held)
+            self.canvas._noteGlanceSteps(layer, self._drained() - began)
+
+    def _drained(self) -> float:
+        """The time, once the devices have done all that they were given."""
+        self.calls.resume()
+        self.collect(wait=True)
+        self.canvas._finish()
+        return time.monotonic()
+
+    def publish_building(self) -> None:
+        """What has been built, and waits only for a beat or a take, is building no longer."""
+        held = not self.live_set.landing and not _engine.anyRebuildUnfinished()
+        self.reporter.publish_building(set() if held else self.edits.building)
 
     def _carry_out(self, preset: str, table: dict[str, Any]) -> None:
         """A box that it stops leaves the picture, as one that the playhead has left does."""
@@ -352,7 +376,7 @@ class Stage(Wiring):
         self.collect()
         self.console.end_frame()
         self.reporter.publish(eventful, self.changed)
-        self.reporter.publish_building(self.edits.building)
+        self.publish_building()
         for message in self.live_set.reports():
             self.report(message)
         self.answer()

@@ -61,6 +61,7 @@ class Cue:
     ) -> None:
         self.edits = WaitingEdits(show.opening.only)
         self.enabled = False
+        self._wanted: bool | None = False
         self._show = show
         self._drags = Drags()
         self._environment = environment
@@ -87,8 +88,11 @@ class Cue:
         self._told = TrialReport()
         show.on_relayed = self._hear_show
 
-    def enable(self, enabled: bool) -> None:
-        """Turning it off lets whatever was waiting go to the show untried."""
+    def enable(self, wanted: bool | None) -> None:
+        """With None, it is on while it is watched. Turning it off lets whatever was waiting go to
+        the show untried."""
+        self._wanted = wanted
+        enabled = bool(self._preview.path) if wanted is None else wanted
         if enabled != self.enabled:
             self.enabled, self._outdated = enabled, True
             if enabled:
@@ -138,7 +142,9 @@ class Cue:
     def watch(self, preview: PreviewQuery) -> None:
         """Its picture goes to this preview, and has that size from when it next opens."""
         self._preview = preview
-        if self._link is not None and self._phase not in ("resting", "asking"):
+        if self._wanted is None and bool(preview.path) != self.enabled:
+            self.enable(None)
+        elif self._link is not None and self._phase not in ("resting", "asking"):
             self._link.send(replace(preview, id=None))
         elif preview.path:
             self._outdated = True

@@ -231,7 +231,7 @@ class Playing:
             self.stage.edit({}, assets)
 
     def _follow_settings(self) -> None:
-        self.cue.enable(self.disk.settings.get("edits", {}).get("cue", False))
+        self.cue.enable(self.disk.settings.get("edits", {}).get("cue"))
 
     def set_draft(self, path: str, draft: Draft | None) -> "asyncio.Future[None]":
         if draft is None:

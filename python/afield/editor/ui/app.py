@@ -8,6 +8,7 @@ from itertools import islice
 from imgui_bundle import imgui
 
 from afield.editor.keys import KEYS
+from afield.editor.on_air import OnAir
 from afield.editor.ui import bars, dialogs, theme
 from afield.editor.ui.browser import BrowserPanel
 from afield.editor.ui.canvas import CanvasPanel
@@ -20,10 +21,12 @@ from afield.editor.ui.input_queue import InputQueue, Stroke
 from afield.editor.ui.inspector import InspectorPanel
 from afield.editor.ui.keeping_keys import KeyKeeper
 from afield.editor.ui.layout import Layout, guarded, report_bug
+from afield.editor.ui.mixer.bound_keys import BoundKeys
+from afield.editor.ui.mixer.panel import MixerPanel
+from afield.editor.ui.mixer.presets import PresetsPanel
 from afield.editor.ui.probe import ProbePanel
 from afield.editor.ui.profiler import ProfilerPanel
 from afield.editor.ui.remembering import Remembering
-from afield.editor.ui.set import SetPanel
 from afield.editor.ui.setup.panel import SetupPanel
 from afield.editor.ui.setup.projection import ProjectionPanel
 from afield.editor.ui.sheet import SheetPanel
@@ -37,8 +40,9 @@ _FRAME = 1 / 60
 _SETTLING = 3  # frames that ImGui takes to lay out what an event has changed
 _ATTENTION = 2.0  # seconds after the last input, when the editor counts as idle
 # The shares of a core that drawing may take between inputs: to follow a picture that can be seen
-# nowhere else, and to follow anything less. The show needs the rest.
-_PICTURE_SHARE, _CLOCK_SHARE = 0.3, 0.015
+# nowhere else, to follow a show that is being played, and to follow a playhead. The show needs the
+# rest.
+_PICTURE_SHARE, _PLAYING_SHARE, _CLOCK_SHARE = 0.3, 0.2, 0.015
 _ROUTINE = {"clock", "set", "parameters", "output", "measured"}  # news that can wait
 
 _BOUND = {
@@ -53,8 +57,8 @@ class App:
         self.window = window
         self.workspace = workspace
         self.input = InputQueue(window)
-        self._textures = [PanelTexture() for _ in range(4)]
-        self._projected = PanelTexture()
+        self._textures = [PanelTexture() for _ in range(5)]
+        self._projected, self._thumbnails = PanelTexture(), PanelTexture()
         self._keys = KeyKeeper(window, workspace)
         self._fonts = FallbackFonts()
         self._owed = _SETTLING  # frames to draw at once
@@ -74,7 +78,7 @@ class App:
                 "timeline": [sheet, CurvesPanel(ui, timeline)],
                 "console": [ConsolePanel(ui), ProfilerPanel(ui)],
                 "picture": [
-                    CanvasPanel(ui, self._textures[0], self._textures[1]),
+                    CanvasPanel(ui, self._textures[0], self._textures[1], self._textures[4]),
                     ValuesPanel(ui, self._textures[2]),
                     ProbePanel(ui, code.probe, self._textures[3]),
                 ],
@@ -82,11 +86,12 @@ class App:
                     InspectorPanel(ui),
                     BrowserPanel(ui, code),
                 ],
-                "mixer": [SetPanel(ui)],
-                "presets": [],
+                "mixer": [MixerPanel(ui, self._thumbnails)],
+                "presets": [PresetsPanel(ui)],
                 "setup": [SetupPanel(ui), ProjectionPanel(ui, self._projected)],
             },
         )
+        self._bound_keys = BoundKeys(ui)
         ui.commands = commands(ui, code, sheet)
         self._remembering = Remembering(self.layout, code)
 
@@ -134,6 +139,9 @@ class App:
     def _take_news(self, hidden: bool) -> bool:
         ui, news = self.ui, self.ui.session.news
         attended = time.monotonic() < self.input.touched_at + _ATTENTION
+        playing = ui.view == "Play" or ui.show.canvas != "hidden" or ui.show.setting(["outputs"])
+        unattended = _PLAYING_SHARE if playing else _CLOCK_SHARE
+        ui.session.layering = ui.view == "Play"
         busy = False
         with ui.refusals():
             busy = self.workspace.pump()
@@ -146,11 +154,11 @@ class App:
         for panel in self.layout.panels.values():
             if panel.tick(panel in fronts and not hidden):
                 watched = attended or ui.show.canvas == "hidden"
-                self._share = _PICTURE_SHARE if watched else _CLOCK_SHARE
+                self._share = _PICTURE_SHARE if watched else unattended
         if news - _ROUTINE:
             self._owed = max(self._owed, 2)
         elif news:
-            self._share = max(self._share, _PICTURE_SHARE if attended else _CLOCK_SHARE)
+            self._share = max(self._share, _PICTURE_SHARE if attended else unattended)
         news.clear()
         return busy
 
@@ -169,6 +177,7 @@ class App:
         self._owed = max(self._owed - 1, 0, *owed)
         self._drawn_at, self._share, ui.due = time.monotonic(), 0.0, math.inf
         self.input.feed(self._claim)
+        ui.on_air = OnAir(ui.show)
         self._fonts.cover(texts_on_view(ui))
         self.window.begin_frame()
         size = imgui.get_io().display_size
@@ -202,6 +211,7 @@ class App:
 
     def _dispatch(self, stroke: Stroke) -> bool:
         ui, chord = self.ui, stroke.chord
+        self._bound_keys.release(stroke)
         if ui.dialog:
             closing = stroke.down and chord in ("Escape", "F1")
             if closing:
@@ -209,12 +219,15 @@ class App:
             return closing
         if stroke.name.startswith("mouse"):
             return ui.view == "Code" and self.layout.panels["Code"].claim(stroke)
-        command = _BOUND["Anywhere"].get(chord)
+        command = _BOUND["Anywhere"].get(chord) or _BOUND["The show, from anywhere"].get(chord)
+        typing = ui.focus == "Code" or imgui.get_io().want_text_input
         if not command:
+            if not typing and self._bound_keys.claim(stroke):
+                return True
             with ui.refusals():
                 if self.layout.panels[ui.focus].claim(stroke):
                     return True
-            if ui.focus != "Code" and not imgui.get_io().want_text_input:
+            if not typing:
                 command = _BOUND["Outside the code"].get(chord)
                 if ui.focus in ("Sheet", "Curves"):
                     command = command or _BOUND["Sheet"].get(chord)

@@ -1,6 +1,7 @@
 """The line of menus and transport above the cards, and the status line below them."""
 
 import time
+from collections.abc import Iterator
 
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
@@ -195,6 +196,11 @@ def bottom(ui: UiState) -> None:
     imgui.set_cursor_pos((theme.GAP + theme.PAD, imgui.get_window_height() - BOTTOM + 4))
     with theme.font(size=theme.SMALL_SIZE):
         words, colour = _STAGES[show.stage]
+        if show.busy:
+            words = (
+                f"{words or 'The stage is held up'}: {widgets.shortened(show.busy, 200)} is busy"
+            )
+            colour = theme.RED if show.stage == "hung" else theme.AMBER
         if not words:
             words = f"{show.clock.fps:.0f} fps" if show.clock.playing else "Paused"
         if show.restarts:
@@ -207,6 +213,8 @@ def bottom(ui: UiState) -> None:
             if widgets.tinted("Start it again"):
                 ui.run("revive")
             imgui.same_line()
+        for words, colour in _doings(ui):
+            widgets.label(words, min(widgets.width_of(words) + 20, 460), colour)
         if count := len(ui.workspace.faults()):
             face = f"{fa.ICON_FA_CIRCLE_EXCLAMATION}  {count} error{'s' * (count > 1)}###errors"
             if widgets.flat(face, hint("Go to the next", "next_error"), theme.RED):
@@ -230,6 +238,22 @@ def bottom(ui: UiState) -> None:
         widgets.to_right(76)
         if widgets.flat("F1  Keys", colour=theme.DIM):
             ui.run("keys")
+
+
+def _doings(ui: UiState) -> Iterator[tuple[str, int]]:
+    """What the status line says for as long as it lasts."""
+    show = ui.show
+    for address, words in (("_master.blackout", "Blackout"), ("_master.freeze", "Frozen")):
+        if address in show.parameters and show.parameters[address].value:
+            yield words, theme.RED
+    if building := show.building:
+        yield f"Building {', '.join(building)}…", theme.VIOLET
+    elif show.set.waiting:
+        yield f"Waiting: {', '.join(show.set.waiting)}", theme.AMBER
+    if show.set.learning:
+        yield "Move a control on your controller, or press a key. Escape cancels", theme.AMBER
+    elif ui.mapping:
+        yield "Click the control to be learnt. Escape ends", theme.VIOLET
 
 
 def _seed(ui: UiState, words: str) -> None:

@@ -103,7 +103,8 @@ class BrowserPanel(Panel):
 
     @property
     def _has_python(self) -> bool:
-        return self.session.document is not None and language_of(self.session.path) == "python"
+        on_view = self.ui.view == "Code" and self.session.document is not None
+        return on_view and language_of(self.session.path) == "python"
 
     def _insert(self, entry: Entry) -> None:
         widget, document = self._code.widget, self.session.document

@@ -1,13 +1,14 @@
-"""The live preview of the canvas, with the cue's beside it. It passes on pointer and keys."""
+"""The live preview of the canvas, beside the cue's or a layer's. It passes on pointer and keys."""
 
 import time
 
 from imgui_bundle import ImVec2, imgui
 from msgspec.structs import replace
 
-from afield.editor.session import Session
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.input_queue import Stroke
+from afield.editor.ui.mixer import cue_bar
+from afield.editor.ui.mixer.controls import ROW, Place
 from afield.editor.ui.state import Panel, UiState
 from afield.editor.ui.window import PanelTexture
 from afield.protocol.events import InputEvent, InputKind, SizeEvent
@@ -24,20 +25,12 @@ _NOTICES = {
 
 
 class _View:
-    """One stage's picture: the show's, or the cue's."""
+    """A picture that a stage sends."""
 
-    def __init__(self, texture: PanelTexture, cue: bool) -> None:
+    def __init__(self, texture: PanelTexture) -> None:
         self.preview = Preview()
         self._texture = texture
-        self._cue = cue
         self._fresh = False
-        self._asked = PreviewQuery(cue=cue)
-
-    def ask(self, session: Session, visible: bool, layer: str | None) -> None:
-        wanted = PreviewQuery(self.preview.path if visible else None, layer, self._cue)
-        if wanted != self._asked or (visible and "stage" in session.news):
-            self._asked = wanted
-            session.post(wanted)
 
     def poll(self) -> bool:
         """Whether a new picture has come."""
@@ -75,10 +68,19 @@ class CanvasPanel(Panel):
     name = "Canvas"
     padded = False
 
-    def __init__(self, ui: UiState, texture: PanelTexture, cue_texture: PanelTexture) -> None:
+    def __init__(
+        self,
+        ui: UiState,
+        texture: PanelTexture,
+        cue_texture: PanelTexture,
+        layer_texture: PanelTexture,
+    ) -> None:
         super().__init__(ui)
-        self._shown, self._cued = _View(texture, cue=False), _View(cue_texture, cue=True)
+        self._shown, self._cued = _View(texture), _View(cue_texture)
+        self._alone = _View(layer_texture)  # a layer, as the show has it
         self.preview, self.cue_preview = self._shown.preview, self._cued.preview
+        self.layer_preview = self._alone.preview
+        self._asked = [PreviewQuery(), PreviewQuery(cue=True)]
         self._pointer = (0.5, 0.5)
         self._buttons: set[int] = set()
         self._keys: set[str] = set()
@@ -86,22 +88,40 @@ class CanvasPanel(Panel):
     def close(self) -> None:
         self.preview.close()
         self.cue_preview.close()
+        self.layer_preview.close()
 
     @property
-    def _has_cue(self) -> bool:
-        return bool(self.show.setting(["edits", "cue"]))
+    def _beside(self) -> _View | None:
+        """The cue rests while no edit waits, so a layer then comes from the show."""
+        cue = cue_bar.has_cue(self.show)
+        if self.ui.layer and not (cue and self.show.set.waiting):
+            return self._alone
+        return self._cued if cue else None
+
+    def _ask(self, visible: bool) -> None:
+        layer = self.ui.layer if visible else None
+        path, beside = self.preview.path if visible else None, self.layer_preview.path
+        # Being watched is what keeps a cue that the sheet does not ask for.
+        cued = self.cue_preview.path if cue_bar.has_cue(self.show) else None
+        wanted = [
+            PreviewQuery(path, layer, beside=beside if layer else None),
+            PreviewQuery(cued, layer if cued else None, cue=True),
+        ]
+        for query, asked in zip(wanted, self._asked, strict=True):
+            if query != asked or (query.path and "stage" in self.session.news):
+                self.session.post(query)
+        self._asked = wanted
 
     def tick(self, visible: bool) -> bool:
-        ui = self.ui
-        if ui.layer and ui.layer not in self.show.layers():
+        ui, beside = self.ui, self._beside
+        if ui.layer and ui.layer not in self.show.layers:
             ui.layer = None
         if self.show.stage == "running":
-            self._shown.ask(self.session, visible, ui.layer)
-            self._cued.ask(self.session, visible and self._has_cue, ui.layer)
+            self._ask(visible)
         if ui.focus != self.name:
             while self._keys:
                 self.session.post(InputEvent("keyUp", key=self._keys.pop()))
-        if visible and self._shown.poll() | (self._has_cue and self._cued.poll()):
+        if visible and self._shown.poll() | (beside is not None and beside.poll()):
             ui.watch_until = time.monotonic() + 0.5
             return True
         return False
@@ -115,13 +135,7 @@ class CanvasPanel(Panel):
         return "control" not in stroke.modifiers
 
     def tools(self) -> None:
-        size, layer = self.show.clock.size, self.ui.layer
-        if layer:
-            words = f"Layer {widgets.shortened(layer, 140)} alone"
-            widgets.to_right(widgets.width_of(words) + 24)
-            if widgets.tinted(words, "Back to the whole picture", theme.AMBER):
-                self.ui.layer = None
-        elif size:
+        if size := self.show.clock.size:
             self._size_menu(size)
 
     def _size_menu(self, size: tuple[int, int]) -> None:
@@ -140,19 +154,25 @@ class CanvasPanel(Panel):
     def draw(self) -> None:
         low, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         low, room = low + ImVec2(4, 2), ImVec2(max(room.x - 8, 1), max(room.y - 2, 1))
-        if self._has_cue:
+        beside = self._beside
+        if self.ui.view == "Play" or beside is self._cued or cue_bar.holds_edits(self.show):
+            room.y = max(room.y - ROW - 6, 1)
+            top = round(low.y + room.y + 5)
+            cue_bar.draw(self.ui, Place(low.x + 2, top, round(low.x + room.x - 2), top + ROW))
+        if beside:
             room, step = self._halves(room)
-            if placed := self._cued.draw(low, room):
-                _caption("Cue", placed[0], theme.AMBER)
+            if placed := beside.draw(low, room):
+                self._mark_beside(beside, *placed)
             low = low + step
+        imgui.set_cursor_screen_pos(low)
         if (placed := self._shown.draw(low, room)) is None:
             waiting = "Starting…" if self.show.stage == "starting" else "Nothing is drawn yet"
             widgets.empty(_NOTICES.get(self.show.stage, waiting))
             return
         low, size = placed
         draw, high = imgui.get_window_draw_list(), low + size
-        if self._has_cue:
-            _caption("Show", low, theme.TEXT)
+        if beside:
+            _caption("Show", low, theme.GREEN)
         imgui.set_cursor_screen_pos(low)
         imgui.invisible_button("preview", size, imgui.ButtonFlags_.mouse_button_mask_)
         self._pass_pointer(low, size)
@@ -160,6 +180,25 @@ class CanvasPanel(Panel):
             draw.add_rect_filled(low, high, theme.faded(theme.BACK, 0.7), 4)
             at = low + (size - imgui.calc_text_size(notice)) / 2
             draw.add_text((round(at.x), round(at.y)), theme.AMBER, notice)
+
+    def _mark_beside(self, view: _View, low: ImVec2, size: ImVec2) -> None:
+        show, layer, draw = self.show, self.ui.layer, imgui.get_window_draw_list()
+        words, colour = f"Layer {layer}" if layer else "Cue", theme.AMBER
+        if view is self._cued:
+            words = f"Cue of {layer}" if layer else words
+            if faults := show.faults():
+                words, colour = f"{words} · {faults[0]}".partition("\n")[0], theme.RED
+            elif show.building:
+                words, colour = f"{words} · building", theme.VIOLET
+            elif not show.set.waiting:
+                words, colour = f"{words} · no edit is waiting", theme.DIM
+                draw.add_rect_filled(low, low + size, theme.faded(theme.BACK, 0.6), 4)
+        _caption(widgets.shortened(words, size.x - 12), low, colour)
+        imgui.set_cursor_screen_pos(low)
+        if layer and imgui.invisible_button("end the preview", size):
+            self.ui.layer = None
+        elif layer:
+            widgets.tip("Click to end the preview")
 
     def _halves(self, room: ImVec2) -> tuple[ImVec2, ImVec2]:
         """The room of each of two pictures, and the way from the first to the second."""

@@ -139,7 +139,7 @@ class CodePanel(Panel):
         imgui.set_cursor_pos_x(theme.PAD)
         if box:
             at = imgui.get_cursor_screen_pos()
-            colour = theme.STATES[self.show.state(box.name)]
+            colour = theme.CONDITIONS[self.ui.on_air.of(box.name)]
             imgui.get_window_draw_list().add_circle_filled((at.x + 5, at.y + 12), 4, colour)
             imgui.set_cursor_pos_x(theme.PAD + 17)
             with theme.font("bold"):

@@ -136,7 +136,11 @@ class Interrupting(Dialog):
 class Keys(Dialog):
     title = "Keys"
     width = 1240.0
-    _COLUMNS = (["Anywhere"], ["Code", "Outside the code"], ["Sheet", "Inspector and curves"])
+    _COLUMNS = (
+        ["Anywhere"],
+        ["The show, from anywhere", "Code"],
+        ["Sheet", "Mixer", "Inspector and curves", "Outside the code"],
+    )
 
     def draw(self, ui: UiState) -> None:
         if not imgui.begin_table("keys", len(self._COLUMNS), imgui.TableFlags_.sizing_stretch_same):

@@ -144,7 +144,11 @@ class InputQueue:
                 io.add_mouse_pos_event(*self.pointer)
             elif kind == "wheel":
                 io.add_mouse_wheel_event(*detail)
-            elif kind == "enter" and not detail and not self.held:
+            elif kind == "enter" and detail:
+                # A window manager takes the pointer for the click that gives the focus, and it
+                # comes back with no move.
+                io.add_mouse_pos_event(*self.pointer)
+            elif kind == "enter" and not self.held:
                 io.add_mouse_pos_event(-imgui.FLT_MAX, -imgui.FLT_MAX)
 
     @staticmethod

@@ -2,11 +2,10 @@
 
 from imgui_bundle import imgui
 
-from afield.editor import boxes, parameters
+from afield.editor import boxes, layers, parameters
 from afield.editor.ui import parameter, theme, widgets
 from afield.editor.ui.dialogs import Naming
 from afield.editor.ui.state import Panel
-from afield.sheet import check_name
 
 _RUNS = {
     "when the sheet opens": "open",
@@ -51,12 +50,16 @@ class InspectorPanel(Panel):
         if picked := widgets.choice("run", now, list(_RUNS), width):
             boxes.set_option(session, name, "run", _RUNS[picked])
         widgets.label("Layer", parameter.LABEL)
-        layers = [_NO_LAYER, *self.show.layers(), _NEW_LAYER]
-        picked = widgets.choice("layer", given.get("layer", _NO_LAYER), layers, width)
+        layer, options = given.get("layer"), [_NO_LAYER, *self.show.layers, _NEW_LAYER]
+        picked = widgets.choice("layer", layer or _NO_LAYER, options, width)
         if picked == _NEW_LAYER:
-            self.ui.dialog = Naming("New layer", "Make", "", lambda to: self._join(name, to))
+            free = self.show.free_layer(name)
+            self.ui.dialog = Naming(
+                "New layer", "Make", free, lambda to: layers.join(session, name, to)
+            )
         elif picked:
-            boxes.set_option(session, name, "layer", None if picked == _NO_LAYER else picked)
+            layers.join(session, name, None if picked == _NO_LAYER else picked)
+        parameter.row(self.ui, f"_layers.{layer}.opacity", "Layer's opacity")
         widgets.label("Names", parameter.LABEL)
         changed, private = imgui.checkbox(" Private", bool(given.get("private")))
         widgets.tip("It reads the shared names, and keeps its own to itself")
@@ -73,7 +76,3 @@ class InspectorPanel(Panel):
         for key, value in given.get("properties", {}).items():
             widgets.label(key, parameter.LABEL)
             widgets.text(str(value)[:200])
-
-    def _join(self, box: str, layer: str) -> None:
-        check_name(layer)
-        boxes.set_option(self.session, box, "layer", layer)

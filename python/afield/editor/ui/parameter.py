@@ -191,6 +191,19 @@ def _buttons(ui: UiState, address: str, parameter: ParameterState) -> None:
         imgui.open_popup("menu")
 
 
+def control_menu(ui: UiState, address: str) -> None:
+    """All that a row offers, for a control that has no row."""
+    parameter = ui.show.parameters[address]
+    if widgets.menu_item("Set a key at the playhead"):
+        parameters.set_key(ui.session, address)
+        ui.curve = address
+    _menu(ui, address, parameter)
+    if binding := parameters.binding_of(ui.show, address):
+        imgui.separator()
+        widgets.text(f"{fa.ICON_FA_LINK}  {binding['from']}", theme.GREEN)
+        _binding_popup(ui, address, parameter, binding)
+
+
 def _menu(ui: UiState, address: str, parameter: ParameterState) -> None:
     session = ui.session
     if widgets.menu_item("Show its curve"):
@@ -206,7 +219,7 @@ def _menu(ui: UiState, address: str, parameter: ParameterState) -> None:
     if parameter.kind == "text":
         widgets.text(f"OSC sets it at /{address.replace('.', '/')}", theme.DIM)
         return
-    if widgets.menu_item("Learn from MIDI or OSC"):
+    if widgets.menu_item("Learn from MIDI, OSC or a key"):
         session.post(LearnEvent(address))
     for words, sources in _SOURCES.items():
         if imgui.begin_menu(words):
@@ -232,7 +245,7 @@ def _binding(ui: UiState, address: str, parameter: ParameterState) -> None:
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + LABEL)
     with theme.font(size=theme.SMALL_SIZE):
         if learning:
-            if widgets.tinted("Move a control…  (click to cancel)", colour=theme.AMBER):
+            if widgets.tinted("Move a control, or press a key…", colour=theme.AMBER):
                 session.post(LearnEvent())
         elif binding and widgets.tinted(
             f"{fa.ICON_FA_LINK}  {binding['from']}###bound", colour=colour

@@ -19,7 +19,6 @@ from afield.protocol.reports import BoxState, SheetLine
 _ROW = 34.0  # points in a unit of y, at most, when the sheet is fitted
 _EDGE = 6.0
 _LAMP = 26.0  # the part of a box, at its left, that starts and stops it
-_NOTES = {"error": "failed", "disabled": "disabled"}
 
 
 @dataclass
@@ -233,7 +232,8 @@ class SheetPanel(Panel):
             return
         left, right = max(left, low.x - 8), min(right, high.x + 8)
         draw, state = imgui.get_window_draw_list(), self.show.state(box.name)
-        colour, selected = theme.STATES[state], box.name == self.session.selected
+        condition = self.ui.on_air.of(box.name)
+        colour, selected = theme.CONDITIONS[condition], box.name == self.session.selected
         ends = (round(left), round(top)), (round(right), max(round(bottom), round(top) + 1))
         if bottom - top < 13:
             draw.add_rect_filled(*ends, theme.WHITE if selected else theme.faded(colour, 0.6))
@@ -253,10 +253,12 @@ class SheetPanel(Panel):
             words = widgets.shortened(box.name + " •" * unsaved, right - left - _LAMP - 6)
             draw.add_text((round(left + _LAMP), y - 8), theme.TEXT, words)
             stale = self.show.reports.get(box.name, BoxState()).stale
-            note = _NOTES.get(state) or ("stale" if stale else "" if box.run == "open" else box.run)
-            x = round(right - 10 - widgets.width_of(note))
-            if note and x > left + _LAMP + widgets.width_of(words) + 10:
-                draw.add_text((x, y - 8), colour if state in _NOTES else theme.DIM, note)
+            notes = ["stale"] * stale + [box.run] * (box.run != "open") + [condition]
+            room = right - left - _LAMP - widgets.width_of(words) - 20
+            for note in (" · ".join(notes), condition):
+                if (width := widgets.width_of(note)) < room:
+                    draw.add_text((round(right - 10 - width), y - 8), colour, note)
+                    break
 
     def _line(self, line: SheetLine) -> None:
         x_of, draw = self.timeline.x_of, imgui.get_window_draw_list()

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from afield.editor.on_air import OnAir
 from afield.editor.session import Session
 from afield.editor.show_state import ShowState
 from afield.editor.ui.input_queue import InputQueue, Stroke
@@ -33,7 +34,9 @@ class UiState:
         self.grab = "Code"  # a panel that is to take ImGui's focus when it is next drawn
         self.dialog: Dialog | None = None
         self.curve = ""  # the parameter whose keys are on view
-        self.layer: str | None = None  # previewed in place of the whole picture
+        self.layer: str | None = None  # previewed beside the show
+        self.mapping = False  # whether a press on a control of the mixer chooses it to be learnt
+        self.on_air = OnAir(self.show)  # as of this frame
         self.due = math.inf  # when a panel next needs a frame
         self.watch_until = 0.0  # until when the preview is looked at 60 times a second
         self.end_show: bool | None = None  # set to close the editor

@@ -39,10 +39,20 @@ RED = _rgb(0xFF7E88)
 VIOLET = _rgb(0xC4A4F8)
 PINK = _rgb(0xF59AC8)
 COMMENT = _rgb(0x78849B)
+CAP = _rgb(0xB4BDCE)  # a fader's
 CLEAR = 0
 
 LEVELS = {"print": TEXT, "warning": AMBER, "error": RED, "input": BLUE}
-STATES = {"running": GREEN, "done": BLUE, "idle": FAINT, "error": RED, "disabled": AMBER}
+CONDITIONS = {
+    "on air": GREEN,
+    "off air": BLUE,
+    "stopped": FAINT,
+    "building": VIOLET,
+    "waiting": AMBER,
+    "busy": AMBER,
+    "failed": RED,
+    "disabled": RED,
+}
 COMPONENTS = (RED, GREEN, BLUE, AMBER)
 
 TEXT_SIZE = 16.0

@@ -41,7 +41,7 @@ VIEWS = {
             False,
             lambda *_: 0.68,
             ("code",),
-            Split("bottom", True, lambda *_: 0.56, ("timeline", "mixer"), ("console", "presets")),
+            Split("bottom", True, lambda *_: 0.56, ("timeline",), ("console",)),
         ),
         _picture_above(("inspector",)),
     ),
@@ -50,7 +50,13 @@ VIEWS = {
         False,
         lambda _, height: max(0.46, 1 - 400 / height),
         Split("top", True, lambda *_: 0.66, ("picture",), ("inspector", "console")),
-        Split("bottom", True, lambda *_: 0.74, ("mixer", "timeline"), ("presets",)),
+        Split(
+            "bottom",
+            True,
+            lambda width, _: max(0.7, 1 - 330 / width),
+            ("mixer", "timeline"),
+            ("presets",),
+        ),
     ),
     "Set up": Split("columns", True, lambda *_: 0.66, ("setup",), _picture_above(("console",))),
 }
