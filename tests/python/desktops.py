@@ -91,7 +91,12 @@ def desktop(display, tmp_path):
 
 @pytest.fixture
 def two_monitors(desktop):
-    """Two of 640x480, side by side. Xvfb can have only one."""
+    """Two of 640x480."""
+    return with_monitors(desktop, (640, 480), (640, 480))
+
+
+def with_monitors(desktop, first, second):
+    """Move to a display with two of these sizes, side by side. Xvfb can have only one."""
     if not Path("/usr/lib/xorg/modules/drivers/dummy_drv.so").exists():
         pytest.skip("Xorg's dummy driver is not installed")
     settings = desktop.folder / "xorg.conf"
@@ -103,9 +108,12 @@ def two_monitors(desktop):
         stderr=subprocess.DEVNULL,
     )
     desktop.environment["DISPLAY"] = f":{int(server.stdout.readline())}"
-    for output, x in (("DUMMY0", 0), ("DUMMY1", 640)):
-        desktop.run("xrandr", "--addmode", output, "640x480")
-        desktop.run("xrandr", "--output", output, "--mode", "640x480", "--pos", f"{x}x0")
+    for output, x, size in (("DUMMY0", 0, first), ("DUMMY1", first[0], second)):
+        timings = (n + blank for n in size for blank in (0, 0, 1, 2))
+        mode = f"{output}-{size[0]}"
+        desktop.run("xrandr", "--newmode", mode, (size[0] + 2) * (size[1] + 2) * 60e-6, *timings)
+        desktop.run("xrandr", "--addmode", output, mode)
+        desktop.run("xrandr", "--output", output, "--mode", mode, "--pos", f"{x}x0")
     # Asking makes the server see that the second is now connected.
     assert desktop.run("xrandr", "--query").count(" connected") == 2
     return desktop
