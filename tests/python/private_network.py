@@ -14,7 +14,10 @@ from pathlib import Path
 #: Set for the command that runs inside.
 MARK = "AFIELD_PRIVATE_NETWORK"
 
-_UNSHARE = ["unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+_UNSHARE = [
+    *("unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else [])),
+    *("--pid", "--kill-child", "--mount-proc"),  # so that nothing inside outlives it
+]
 _BUS = """<busconfig>
   <listen>unix:path=/run/bus</listen>
   <policy context="default">
@@ -32,13 +35,15 @@ def command(*inside):
 def refusal():
     """Why there can be no such namespace here, or None."""
     trial = [*_UNSHARE, "mount", "-t", "tmpfs", "none", "/run"]
-    done = subprocess.run(trial, capture_output=True, text=True)
+    done = subprocess.run(trial, capture_output=True, text=True, timeout=60)
     return f"unshare is refused here: {done.stderr.strip()}" if done.returncode else None
 
 
 def _start(*daemon, ready):
     process = subprocess.Popen(daemon, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    end = time.monotonic() + 60
     while not Path(ready).exists():
+        assert time.monotonic() < end, f"{daemon[0]} is not ready after a minute"
         assert process.poll() is None, f"{daemon[0]} did not start: {process.stderr.read()}"
         time.sleep(0.01)
     return process
@@ -53,6 +58,8 @@ def _inside(*wanted):
         "ip route add 224.0.0.0/4 dev lo",
     ):
         subprocess.run(step.split(), check=True)
+    if Path(displays := "/tmp/.X11-unix").exists():  # an Xvfb here would take another's number
+        subprocess.run(["mount", "-t", "tmpfs", "none", displays], check=True)
     Path("/run/bus.conf").write_text(_BUS)
     Path("/run/avahi.conf").write_text(_AVAHI)
     if os.stat("/etc/passwd").st_uid != 0:
@@ -68,7 +75,7 @@ def _inside(*wanted):
         return subprocess.run(wanted).returncode
     finally:
         for daemon in reversed(daemons):
-            daemon.terminate()
+            daemon.kill()
             daemon.wait()
 
 

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import threading
 import time
-import uuid
+import zlib
 from contextlib import contextmanager
 
 import mido
@@ -20,6 +20,8 @@ from afield import _engine
 from afield._engine import Parameter
 from afield.control import echoes, midi, midi_ports, osc
 from afield.control.osc_packets import PacketReader
+from afield.control.sending import outbox
+from peers import QUIET, peer
 from playing import until
 from set_rig import Rig, free_port
 
@@ -32,25 +34,28 @@ def rig():
         yield made
 
 
+@contextmanager
+def jack_server(name):
+    # In step with its clients, so that a busy machine loses no message.
+    command = ["jackd", "-n", name, "-r", "--sync", "-t", "500", "-d", "dummy", "-p", "1024"]
+    with peer(*command) as server:
+        subprocess.run(["jack_wait", "-s", name, "-w", "-t", "60"], check=True, timeout=70, **QUIET)
+        yield server
+
+
 @pytest.fixture(scope="module")
 def jack():
     """A JACK server with no sound card and a name of its own, as mido's back end."""
-    name, before = f"afield-{uuid.uuid4().hex[:8]}", mido.backend
-    with pytest.MonkeyPatch.context() as patch:
+    # JACK has room for eight, and frees the place of one that was killed only for its namesake.
+    user = f"{__file__} {os.environ.get('PYTEST_XDIST_WORKER')}"
+    name, before = f"afield-{zlib.crc32(user.encode()):x}", mido.backend
+    with pytest.MonkeyPatch.context() as patch, jack_server(name):
         patch.setenv("JACK_DEFAULT_SERVER", name)
         patch.setenv("JACK_NO_START_SERVER", "1")
         patch.setattr(midi_ports, "SCAN_SECONDS", 0.1)
-        # In step with its clients, so that a busy machine loses no message.
-        command = ["jackd", "-n", name, "-r", "--sync", "-t", "5000", "-d", "dummy", "-p", "512"]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, **quiet) as server:
-            try:
-                subprocess.run(["jack_wait", "-w", "-t", "60"], check=True, **quiet)
-                mido.set_backend("mido.backends.rtmidi/UNIX_JACK")
-                yield
-            finally:
-                mido.set_backend(before)
-                server.terminate()
+        mido.set_backend("mido.backends.rtmidi/UNIX_JACK")
+        yield name
+        mido.set_backend(before)
 
 
 class Device:
@@ -64,7 +69,7 @@ class Device:
         self._out.open_virtual_port("out")
         self._in.open_virtual_port("in")
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._listen)
+        self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
 
     def _listen(self):
@@ -152,7 +157,7 @@ def test_a_desk_shows_the_values_comes_back_and_replays(jack, monkeypatch):
             assert sorted(marked(rig, device)) == [[0x91, 60, 127], [0xB0, 7, 127], [0xE2, 0, 64]]
             with Rig("replay") as replay:
                 # The show has closed, and left no lamp lit.
-                until(lambda: device.got == [[0x91, 60, 0]])
+                until(lambda: device.got == [[0x91, 60, 0]], lambda: device.got)
                 size, on = desk(replay)
                 for events in log:
                     replay.frame(*events)
@@ -189,6 +194,26 @@ def test_a_box_sends_midi_from_its_first_line(jack, rig):
         assert other.got == [[0xD1, 0]]
         assert "divide" in rig.warnings[0] and 'named "absent"' in rig.warnings[1]
         assert not listening(rig)
+
+
+def test_a_jack_server_that_goes_holds_up_no_frame_and_is_joined_again(jack, rig, monkeypatch):
+    """RtMidi would wait for ever, with Python's lock, for room to send to it."""
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", name := f"{jack}-b")
+    rig.configure('midi.to = ["monitor"]')
+    for visit in range(2):
+        with (
+            jack_server(name) as server,
+            peer("stdbuf", "-oL", "jack_midi_dump", stdout=subprocess.PIPE, text=True) as dump,
+        ):
+            play_until(rig, lambda: outbox.midi and outbox.midi.names)
+            afield.sendMidi("cc/1/7", visit)
+            assert f"b0 07 {127 * visit:02x}" in dump.stdout.readline()
+            server.terminate()
+            server.wait(60)
+            for _ in range(4000):
+                afield.sendMidi("cc/1/8")
+            play_until(rig, lambda: not outbox.midi.names)
+        play_until(rig, lambda: len([it for it in rig.warnings if "has gone" in it]) == visit + 1)  # noqa: B023
 
 
 @pytest.mark.parametrize("follow", ["time", "timeline"])
@@ -228,14 +253,14 @@ def test_what_is_sent_for_a_value_is_heard_as_that_value(source):
 def oscdump(port):
     """Gives a function that takes the next line that liblo prints, without its time."""
     lines = queue.SimpleQueue()
-    with subprocess.Popen(["oscdump", "-L", str(port)], stdout=subprocess.PIPE, text=True) as dump:
+    with peer("oscdump", "-L", port, stdout=subprocess.PIPE, text=True) as dump:
         reader = threading.Thread(target=lambda: [lines.put(it) for it in dump.stdout])
         reader.start()
         try:
             until(lambda: f":{port:04X} " in "".join(map(udp_sockets, ("udp", "udp6"))))
             yield lambda: lines.get(timeout=60).split(maxsplit=1)[1].strip()
         finally:
-            dump.terminate()
+            dump.kill()
             reader.join()
 
 
@@ -248,7 +273,7 @@ def udp_sockets(kind):
 
 
 def oscsend(port, *words):
-    subprocess.run(["oscsend", "127.0.0.1", str(port), *words], check=True)
+    subprocess.run(["oscsend", "127.0.0.1", str(port), *words], check=True, timeout=60)
 
 
 def test_liblo_reads_what_a_box_sends(rig):
@@ -311,10 +336,9 @@ def test_a_tablet_gets_its_values_when_it_comes_and_what_it_sends_replays(monkey
 
 @pytest.mark.parametrize("mode", ["render", "replay"])
 def test_only_a_show_sends_but_mistakes_are_found_anywhere(mode):
-    from afield.control.sending import outbox
-
     with Rig(mode) as rig:
-        rig.configure('osc.to = ["127.0.0.1", 9]\nmidi = { to = ["a"], clock = ["a"] }')
+        place = ("127.0.0.1", free_port())
+        rig.configure(f'osc.to = {list(place)}\nmidi = {{ to = ["a"], clock = ["a"] }}')
         afield.sendOsc("/a", 1)
         afield.sendMidi("cc/1/1")
         rig.frames(2)
@@ -323,12 +347,12 @@ def test_only_a_show_sends_but_mistakes_are_found_anywhere(mode):
         for call, cause in [
             (lambda: afield.sendOsc("/a"), "nowhere to send"),
             (lambda: afield.sendMidi("cc/1/1"), "nowhere to send"),
-            (lambda: afield.sendOsc("a", to=("h", 1)), "starts with /"),
-            (lambda: afield.sendOsc("/a", to="h:1"), r"\(host, port\)"),
-            (lambda: afield.sendOsc("/a", to=("h", 70_000)), r"\(host, port\)"),
-            (lambda: afield.sendOsc("/a", np.nan, to=("h", 1)), "the number nan"),
-            (lambda: afield.sendOsc("/a", "a\0b", to=("h", 1)), "as bytes"),
-            (lambda: afield.sendOsc("/a", {}, to=("h", 1)), "numbers, text and bytes"),
+            (lambda: afield.sendOsc("a", to=place), "starts with /"),
+            (lambda: afield.sendOsc("/a", to="{}:{}".format(*place)), r"\(host, port\)"),
+            (lambda: afield.sendOsc("/a", to=("127.0.0.1", 70_000)), r"\(host, port\)"),
+            (lambda: afield.sendOsc("/a", np.nan, to=place), "the number nan"),
+            (lambda: afield.sendOsc("/a", "a\0b", to=place), "as bytes"),
+            (lambda: afield.sendOsc("/a", {}, to=place), "numbers, text and bytes"),
             (lambda: afield.sendMidi("cc/*/1", to="a"), "not a MIDI message"),
             (lambda: afield.sendMidi([0x90, 60], to="a"), "bytes such as"),
             (lambda: afield.sendMidi(0x90, to="a"), "bytes such as"),

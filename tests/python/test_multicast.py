@@ -14,5 +14,6 @@ def test_link_and_ndi_with_real_peers():
         pytest.skip(refusal)
     cases = Path(__file__).with_name("multicast_cases.py")
     command = private_network.command(sys.executable, "-m", "pytest", "-q", "--tb=short", cases)
-    done = subprocess.run([*command, "-p", "no:cacheprovider"], capture_output=True, text=True)
+    command += ["-p", "no:cacheprovider"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=280)
     assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout + done.stderr

@@ -80,6 +80,8 @@ class Controllers:
     def send(self, pulse: Pulse | None) -> None:
         """Call it between live frames, with the last one's beat, or None if that stands still."""
         self._feedback.send()
+        if "to" in self._settings.get("midi", {}):
+            outbox.open_midi([])  # even if it names none, so that the editor can list them
         if parts := self._settings.get("midi", {}).get("clock"):
             outputs = outbox.open_midi(parts)
             self.clock = self.clock or MidiClock(outputs)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from afield.api.notices import notice
 from afield.control.echoes import Echoes
-from afield.control.midi_driver import Port
 from afield.control.midi_ports import PortWatcher, named
 from afield.protocol.events import MidiMessageEvent
 
@@ -93,10 +92,6 @@ class MidiPorts(PortWatcher):
         super().__init__(wanted)
 
     def poll(self) -> list[MidiMessageEvent]:
-        with self._lock:
-            for port in self._ports.values():
-                if isinstance(port, Port):
-                    port.drain()
         return [self._inbox.popleft() for _ in range(len(self._inbox))]
 
     def _list(self, driver: Any) -> list[str]:

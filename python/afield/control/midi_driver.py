@@ -1,19 +1,22 @@
-"""MIDI ports through RtMidi, with the calls that mido has for any of its back ends.
+"""MIDI ports through RtMidi in a worker, with the calls that mido has for any of its back ends.
 
-RtMidi holds Python's lock while it waits for the system. So here no port calls back into Python,
-which could deadlock, and one client lists the ports for good, where mido makes two each time.
+A port's `send` only queues. All else waits, and is for the thread of a `PortWatcher`.
 """
 
-import time
+import contextlib
+import queue
+import threading
 from collections.abc import Callable
 from typing import Any
 
 from afield._extras import require
+from afield.api.notices import notice
 from afield.errors import Error
 from afield.platform import devices
+from afield.protocol.worker import Worker
 
-_CLIENT = "afield"
-_QUEUED = 8192  # messages, between two frames
+_QUEUED = 8192  # messages
+_TURN_SECONDS = 0.05
 
 
 def open_driver() -> Any:
@@ -23,64 +26,85 @@ def open_driver() -> Any:
         return mido
     if not mido.backend.api and (refusal := devices.midi_refusal()):
         raise Error(f"there is no MIDI on this machine, since {refusal}")
-    return _Driver(mido.backend.api or "UNSPECIFIED")
+    return Driver(mido.backend.api or "UNSPECIFIED")
 
 
-class _Driver:
+class Driver:
+    """Its calls raise Error if the worker has ended with all of its ports, and else OSError."""
+
     def __init__(self, api: str) -> None:
-        self._library = require("rtmidi", "midi")
-        self._api = getattr(self._library, f"API_{api}", self._library.API_UNSPECIFIED)
-        self._listers: dict[Any, Any] = {}
+        self._worker = Worker("afield.control.midi_worker", api)
+        self._decode = require("mido", "midi").Message.from_bytes
+        self._callbacks: dict[str, Callable[[Any, float], None]] = {}
+        self._unsent: queue.SimpleQueue[tuple[str, list[int]] | threading.Event]
+        self._unsent = queue.SimpleQueue()
 
     def get_input_names(self) -> list[str]:
-        return self._names(self._library.MidiIn)
+        return list(self._call("names", "MidiIn"))
 
     def get_output_names(self) -> list[str]:
-        return self._names(self._library.MidiOut)
+        return list(self._call("names", "MidiOut"))
 
     def open_input(self, name: str, callback: Callable[[Any, float], None]) -> "Port":
-        client = self._library.MidiIn(self._api, _CLIENT, _QUEUED)
-        client.ignore_types(sysex=True, timing=False, active_sense=True)
-        return Port(client, name, callback)
+        self._call("open", "MidiIn", name)
+        self._callbacks[name] = callback
+        return Port(self, name)
 
     def open_output(self, name: str) -> "Port":
-        return Port(self._library.MidiOut(self._api, _CLIENT), name, None)
+        self._call("open", "MidiOut", name)
+        return Port(self, name)
 
-    def _names(self, kind: Any) -> list[str]:
-        if kind not in self._listers:
-            self._listers[kind] = kind(self._api, _CLIENT)
-        # The near ends of our own connections are listed as if they were devices.
-        return [name for name in self._listers[kind].get_ports() if not name.startswith(_CLIENT)]
+    def exchange(self) -> None:
+        """Pass messages on, after a short wait for some."""
+        if not self._callbacks:
+            self._send(_TURN_SECONDS)
+            return
+        for name, data, at in self._call("receive", _TURN_SECONDS):
+            with contextlib.suppress(ValueError):
+                self._callbacks[name](self._decode(data), at)
+
+    def flush(self) -> None:
+        """On another thread: wait until what is queued has been sent."""
+        self._unsent.put(sent := threading.Event())
+        sent.wait(1.0)
+
+    def close(self) -> None:
+        with contextlib.suppress(Error):
+            if self._worker.running:
+                self._worker.call("leave")
+        self._worker.close()
+
+    def _send(self, wait: float) -> None:
+        with contextlib.suppress(queue.Empty):
+            taken = [self._unsent.get(timeout=wait)]
+            taken += [self._unsent.get() for _ in range(self._unsent.qsize())]
+            self._call("send", [it for it in taken if isinstance(it, tuple)])
+            for mark in (it for it in taken if isinstance(it, threading.Event)):
+                mark.set()
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        try:
+            return self._worker.call(method, *arguments)
+        except Error as error:
+            if self._worker.running:
+                raise OSError(error.message) from None
+            raise Error("the MIDI system has stopped, or does not answer") from None
 
 
 class Port:
-    def __init__(
-        self, client: Any, name: str, callback: Callable[[Any, float], None] | None
-    ) -> None:
-        self._client, self._callback = client, callback
-        self._decode = require("mido", "midi").Message.from_bytes
-        self._arrived_at = self._drained_at = time.monotonic()
-        client.open_port(client.get_ports().index(name), "in" if callback else "out")
-
-    def drain(self) -> None:
-        """Call back with each message that has come, and its time on the monotonic clock."""
-        assert self._callback
-        began = time.monotonic()
-        for _ in range(_QUEUED):
-            if (received := self._client.get_message()) is None:
-                break
-            data, gap = received
-            self._arrived_at = min(max(self._arrived_at + gap, self._drained_at), time.monotonic())
-            try:
-                message = self._decode(data)
-            except ValueError:
-                continue
-            self._callback(message, self._arrived_at)
-        self._drained_at = began
+    def __init__(self, driver: Driver, name: str) -> None:
+        self._driver, self._name = driver, name
 
     def send(self, message: Any) -> None:
-        self._client.send_message(message.bytes())
+        if self._driver._unsent.qsize() < _QUEUED:
+            self._driver._unsent.put((self._name, message.bytes()))
+        else:
+            notice(f"midi {self._name}", f"{self._name} is too slow for its MIDI: some is dropped")
 
     def close(self) -> None:
-        self._client.close_port()
-        self._client.delete()
+        self._driver._callbacks.pop(self._name, None)
+        if self._driver._worker.running:
+            self._driver._send(0)
+            self._driver._call("close", self._name)
+        else:  # or it would be played when the device is back
+            self._driver._unsent = queue.SimpleQueue()

@@ -6,6 +6,7 @@ from typing import Any
 
 from afield._extras import require
 from afield.api.notices import notice
+from afield.control.midi_driver import Driver
 from afield.control.midi_ports import FAILURES, PortWatcher, named
 
 _MAX_WAITING = 1024
@@ -33,8 +34,10 @@ class MidiOutputs(PortWatcher):
                 self._wake.set()
 
     def settle(self) -> None:
-        """Wait until all that are wanted have been looked for."""
+        """Wait until all that are wanted have been looked for, and have what was sent."""
         self._settled.wait(10.0)
+        if self._ports and isinstance(self._driver, Driver):
+            self._driver.flush()
 
     def send(self, parts: list[str], data: bytes) -> None:
         """To each device with one of `parts` in its name."""

@@ -1,10 +1,12 @@
 """Keeps MIDI ports open as their devices come and go. The inputs and the outputs both do."""
 
+import contextlib
 import threading
+import time
 from typing import Any
 
 from afield.api.notices import mended, notice
-from afield.control.midi_driver import open_driver
+from afield.control.midi_driver import Driver, open_driver
 from afield.errors import Error
 
 SCAN_SECONDS = 0.5
@@ -28,6 +30,7 @@ class PortWatcher:
         #: Held to use a port, so that it is not closed meanwhile.
         self._lock = threading.RLock()
         self._met: set[str] = set()  # the parts of `wanted` that a device has had
+        self._driver: Any = None
         self._closing = False
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="afield MIDI", daemon=True)
@@ -51,35 +54,40 @@ class PortWatcher:
         """Called after each look for `wanted`, whatever came of it."""
 
     def _watch(self) -> None:
-        driver, worked = None, False
+        worked = False
         while not self._closing:
             self._wake.clear()
-            wanted, rest = self.wanted, SCAN_SECONDS
+            wanted, due = self.wanted, time.monotonic() + SCAN_SECONDS
             try:
-                driver = driver or open_driver()
-                self._scan(driver, wanted)
+                self._driver = self._driver or open_driver()
+                self._scan(self._driver, wanted)
                 worked = True
+                self._scanned(wanted)
+                while self._ports and isinstance(self._driver, Driver) and not self._is_due(due):
+                    self._driver.exchange()
             except Error as error:
-                notice("midi", error.message)
-                rest *= 10
+                if not self._ports:
+                    notice("midi", error.message)
+                self._lose(list(self._ports), [])
+                self.found = self.names = []
             except (*FAILURES, ImportError) as error:
                 # A device that is pulled out while the ports are being listed spoils that list.
                 if not worked:
                     notice("midi", f"MIDI is not available on this machine: {error}")
-                    rest *= 10
             self._scanned(wanted)
             if not self._closing:
-                self._wake.wait(rest)
-        for name in list(self._ports):
-            self._drop(name)
+                self._wake.wait(due - time.monotonic() if worked else 10 * SCAN_SECONDS)
+        self._lose(list(self._ports), list(self._ports))
+        if isinstance(self._driver, Driver):
+            self._driver.close()
+
+    def _is_due(self, moment: float) -> bool:
+        return self._closing or self._wake.is_set() or time.monotonic() >= moment
 
     def _scan(self, driver: Any, wanted: list[str]) -> None:
         found = self._list(driver)
         names = [name for name in found if self._wants(name, wanted)]
-        for name in self._ports.keys() - names:
-            self._drop(name)
-            if name not in found:
-                notice(f"midi {name}", f"the MIDI device {name} has gone: waiting for it")
+        self._lose([name for name in self._ports if name not in names], found)
         for name in [name for name in names if name not in self._ports]:
             try:
                 port = self._open(driver, name)
@@ -92,10 +100,14 @@ class PortWatcher:
         self.found, self.names = found, list(self._ports)
         self._note_missing(wanted)
 
-    def _drop(self, name: str) -> None:
-        with self._lock:
-            port = self._ports.pop(name)
-        port.close()
+    def _lose(self, names: list[str], found: list[str]) -> None:
+        for name in names:
+            with self._lock:
+                port = self._ports.pop(name)
+            with contextlib.suppress(Error, *FAILURES):
+                port.close()
+            if name not in found:
+                notice(f"midi {name}", f"the MIDI device {name} has gone: waiting for it")
 
     def _note_missing(self, wanted: list[str]) -> None:
         self._met.update(part for part in wanted if any(named(it, [part]) for it in self.found))

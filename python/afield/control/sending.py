@@ -44,6 +44,10 @@ class Outbox:
         self.osc_to = (place[0], place[1]) if place else None
         self.midi_to = settings.get("midi", {}).get("to", [])
 
+    @property
+    def osc_reached(self) -> bool:
+        return not (self.osc_to in self._osc and self._osc[self.osc_to].absent)
+
     def open_midi(self, parts: list[str]) -> MidiOutputs:
         self.midi = self.midi or MidiOutputs()
         self.midi.want(parts)
@@ -52,7 +56,7 @@ class Outbox:
     def open_osc(self, place: tuple[str, int]) -> OscDestination:
         if place not in self._osc and len(self._osc) == _MAX_DESTINATIONS:
             self._osc.pop(next(iter(self._osc))).close()
-        self._osc[place] = self._osc.pop(place, None) or OscDestination(*place)
+        self._osc[place] = self._osc.pop(place) if place in self._osc else OscDestination(*place)
         return self._osc[place]
 
     def send_osc(self, place: tuple[str, int], address: str, arguments: list[Any]) -> None:
@@ -155,9 +159,9 @@ def sendMidi(message: str | Sequence[int], value: float = 1.0, *, to: str | None
         )
     if _context.is_live():
         outputs = outbox.open_midi(parts)
+        outputs.send(parts, data)
         if _context.current().mode == "script":
             outputs.settle()
-        outputs.send(parts, data)
 
 
 def _named_message(name: str, value: Any) -> bytes:
