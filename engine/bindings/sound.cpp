@@ -1,6 +1,7 @@
 // The analysis of sound, which afield.media's Sound reads. None of it is public.
 #include "bindings/scene.h"
 #include "sound/analysis.h"
+#include "sound/beats.h"
 
 namespace afield::bindings {
 namespace {
@@ -60,6 +61,13 @@ void bindSound(py::module_& module) {
       .def("spectra", [](Analysis& it, size_t size) { return twoRows(it.spectra(), size, true); })
       .def("shadertoy",
            [](Analysis& it, size_t size) { return twoRows(it.shadertoy(), size, false); });
+  py::classh<sound::BeatTracker>(module, "BeatTracker")
+      .def(py::init<double, double, double>(), "bpm"_a, "slowest"_a, "fastest"_a)
+      .def("listen", [](sound::BeatTracker& it, const py::function& read, int64_t start,
+                        int64_t count) { it.listen(readerFrom(read), start, count); })
+      .def_property_readonly("locked", &sound::BeatTracker::locked)
+      .def_property_readonly("bpm", &sound::BeatTracker::bpm)
+      .def_property_readonly("beat", &sound::BeatTracker::beat);
   module.def("resampleSound",
              [](const Packed<float>& source, double from, double pace, float volume, size_t count) {
                py::array_t<float> out({count, size_t{2}});

@@ -85,12 +85,6 @@ class Tempo:
         if self._time is not None:
             self._bpm, self._anchor = bpm, (self._time, self.exact + self.behind(phase, every))
 
-    def place(self, beat: float) -> None:
-        """After `advance`: this frame's beat is another."""
-        assert self._time is not None
-        self.beat = self.exact = beat
-        self._anchor = (self._time, beat)
-
     def advance(self, time: float, x: float, bpm: float) -> None:
         bpm = min(max(bpm, SLOWEST), FASTEST)
         self._before = None if self._time is None else self.beat

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from afield import _context
-from afield._engine import Box, Run
+from afield._engine import BeatTracker, Box, Run
 from afield.api.notices import mended, notice
 from afield.control.bindings import Bindings
 from afield.errors import Error
@@ -21,6 +21,8 @@ from afield.platform.atomic_file import Stamp, stamp
 from afield.protocol.events import SoundEvent
 from afield.sheet import Settings, duration
 
+_TEMPOS = [68.0, 184.0]
+
 
 class Mixer:
     def __init__(self) -> None:
@@ -29,9 +31,16 @@ class Mixer:
         self._runs: dict[str, Run] = {}
         self._speaker: Speaker | None = None
         self._cut_at: float | None = None  # the duration, if it is only the default one
+        #: The slowest and the fastest, if the tempo follows the sound.
+        self._tempos: list[float] | None = None
+        self._tracker: BeatTracker | None = None
 
     def configure(self, settings: Settings) -> None:
         self._cut_at = None if "duration" in settings else duration(settings)
+        tempo = settings.get("tempo", {})
+        tempos = tempo.get("range", _TEMPOS) if tempo.get("follow") == "sound" else None
+        if tempos != self._tempos:
+            self._tempos, self._tracker = tempos, None
         if (table := settings.get("sound", {})) != self._table:
             self._table = table
             self._open_given()
@@ -100,9 +109,24 @@ class Mixer:
             if isinstance(signal, Microphone) and signal.device == event.device:
                 signal.hear(event)
 
+    def find_beat(self, bpm: float) -> BeatTracker | None:
+        """Hear the sheet's sound since the last frame. None while that has no beat."""
+        assert self._tempos
+        self._tracker = self._tracker or BeatTracker(bpm, *self._tempos)
+        signal = sheet_sound._signal()
+        if not signal.available:
+            self._tracker = None
+        elif (count := signal.position - signal.previous) > 0:
+            self._tracker.listen(signal.read, signal.position - min(count, RATE), min(count, RATE))
+        return self._tracker if self.has_beat else None
+
+    @property
+    def has_beat(self) -> bool:
+        return self._tracker is not None and self._tracker.locked
+
     def advance(self, bindings: Bindings, opening: bool) -> None:
         """Call it after the streams have moved. While `opening`, a box may yet open a sound."""
-        wanted = "sound" in bindings.kinds or sheet_sound in held.active()
+        wanted = "sound" in bindings.kinds or sheet_sound in held.active() or self._tempos
         if not wanted or sheet_sound.opened() or "file" in self._table:
             self._end("listening")
             sheet_sound.listening = None
