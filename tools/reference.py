@@ -47,9 +47,11 @@ PAGES = {
     "lines": ("Lines", "FLine loadSVG [media.drawings:Drawing]"),
     "media": (
         "Images, films, sound and control",
-        "textureFromFile loadImage saveImage videoFromFile videoFromCamera [media.video:Video] "
+        "textureFromFile loadImage saveImage videoFromFile videoFromCamera videoFromNdi "
+        "videoFromStream [media.video:Video] "
         "[media.video:FileVideo] [media.video:CameraVideo] getSound soundFromFile soundFromArray "
-        "soundFromDevice [media.sound:Sound] onMidi onOsc onBeat recallPreset updateInputs",
+        "soundFromDevice [media.sound:Sound] onMidi onOsc onBeat sendMidi sendOsc "
+        "recallPreset updateInputs",
     ),
     "opencl": (
         "OpenCL",

@@ -37,5 +37,6 @@ void bindPaths(py::module_& module);
 void bindPathLooks(py::classh<scene::Path, scene::Node>& type);
 void bindVectors(py::module_& module);
 void bindDisplay(py::module_& module);
+void bindOutlets(py::module_& module);
 
 }  // namespace afield::bindings

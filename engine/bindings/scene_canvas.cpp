@@ -267,6 +267,7 @@ void bindScene(py::module_& module) {
   bindSamples(module);
   bindVectors(module);
   bindDisplay(module);
+  bindOutlets(module);
 }
 
 }  // namespace afield::bindings

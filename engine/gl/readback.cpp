@@ -54,16 +54,21 @@ Readback::Readback(Texture& texture, bool floats)
   ensureContext();
   if (bytes() > Texture::kMaxBytes) throw ArgumentError("a read passes the limit of 2 GiB");
   store_ = takeStore(bytes());
+  restart(texture);
+}
+
+void Readback::restart(Texture& texture) {
+  if (texture.whole() != Rect{0, 0, width_, height_}) throw Error("a read has changed its size");
   flipped_ = prefersCompute();
   if (flipped_) {
-    const Program& program = Program::shipped({"scene/read.comp"}, floats ? "#define FLOATS" : "");
+    const Program& program = Program::shipped({"scene/read.comp"}, floats_ ? "#define FLOATS" : "");
     texture.bind(0);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, store_->buffer.get());
     program.dispatch(width_, height_);
   } else {
     texture.use(Access::Read);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, store_->buffer.get());
-    glGetTextureImage(texture.name(), 0, GL_RGBA, floats ? GL_FLOAT : GL_UNSIGNED_BYTE,
+    glGetTextureImage(texture.name(), 0, GL_RGBA, floats_ ? GL_FLOAT : GL_UNSIGNED_BYTE,
                       static_cast<GLsizei>(bytes()), nullptr);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   }
@@ -82,6 +87,14 @@ void Readback::finish(void* pixels) {
   ensureContext();
   store_->fence.wait();
   const Waiting waiting;
+  copyTo(pixels);
+}
+
+bool Readback::arrived() {
+  return store_->fence.done();
+}
+
+void Readback::copyTo(void* pixels) const {
   const size_t row = bytes() / height_;
   for (int y = 0; y < height_; ++y) {
     std::memcpy(static_cast<std::byte*>(pixels) + row * y,

@@ -23,13 +23,19 @@ class Readback {
   /// Waits, and copies the pixels out with the top row first.
   void finish(void* pixels);
 
+  /// Reads a texture of the same size into the same memory.
+  void restart(Texture& texture);
+  bool arrived();
+  /// As finish(), once they have arrived. Any thread may call it.
+  void copyTo(void* pixels) const;
+
   struct Store;
 
  private:
   int width_;
   int height_;
   bool floats_;
-  bool flipped_;
+  bool flipped_ = false;
   std::unique_ptr<Store> store_;
 };
 

@@ -44,6 +44,8 @@ from afield.hosts.matching import matchSize as matchSize
 from afield.media.drawings import loadSVG as loadSVG
 from afield.media.lit_models import loadModel as loadModel
 from afield.media.meshes import meshFromFile as meshFromFile
+from afield.media.network.inputs import videoFromNdi as videoFromNdi
+from afield.media.network.inputs import videoFromStream as videoFromStream
 from afield.media.pictures import loadImage as loadImage
 from afield.media.pictures import saveImage as saveImage
 from afield.media.pictures import textureFromFile as textureFromFile

@@ -11,6 +11,7 @@ from afield.api.per_run import once_a_run
 from afield.errors import ArgumentError
 from afield.media.files import resolve
 from afield.media.images import IMAGES, is_animated
+from afield.media.network.inputs import videoFromNdi, videoFromStream
 from afield.media.pictures import textureFromFile
 from afield.media.video import videoFromCamera, videoFromFile
 from afield.platform.atomic_file import stamp
@@ -19,11 +20,14 @@ from afield.platform.atomic_file import stamp
 _MOST_OPEN = 64
 #: Files that are run to get their picture.
 _PROGRAMS = {".frag", ".glsl", ".fs", ".isf", ".json", ".fuse", ".cl"}
+_NETWORK = re.compile(r"ndi:|\w{2,}://")
 
 
 def open_picture(path: str | os.PathLike[str]) -> Any:
     """The texture of a still or of a film, or the picture that a shader's file draws. A box that
     names the file in every step opens it once."""
+    if isinstance(path, str) and _NETWORK.match(path):
+        return named(path).texture
     file = resolve(path)
     if not file.suffix and not file.exists():
         raise ArgumentError(f'there is no file {file}. A colour is written as "#rrggbb"')
@@ -37,6 +41,8 @@ def named(name: str) -> Any:
     kind, _, device = name.partition(":")
     if kind == "camera":
         return videoFromCamera(int(device) if device.isdecimal() else device or 0)
+    if _NETWORK.match(name):
+        return videoFromNdi(device) if kind == "ndi" else videoFromStream(name)
     # A box's name has neither of these.
     if kind != "layer" and ("." in name or "/" in name):
         return open_picture(name)

@@ -1,4 +1,4 @@
-"""Keeps a camera open, through its comings and goings."""
+"""Keeps a camera, or any live source of pictures, open through its comings and goings."""
 
 import errno
 import itertools
@@ -17,13 +17,15 @@ from afield.platform import devices
 _RETRY_SECONDS = 1.0
 
 
-class Capture:
-    def __init__(self, device: str, size: tuple[int, int], fps: float | None) -> None:
-        self._av = require("av", "video")
-        self._device = device
-        self._size = size
-        self._options = {"video_size": "{}x{}".format(*size)}
-        self._options |= {"framerate": f"{fps:g}"} if fps else {}
+class Busy(Error):
+    """After an edit, the run before may have yet to let go of a source."""
+
+
+class LiveSource:
+    """A thread that reads pictures, and tries again when they stop. `title` is for messages."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
         self.running = False
         self._newest: deque[Pixels] = deque(maxlen=1)
         self._closing = threading.Event()
@@ -36,24 +38,44 @@ class Capture:
     def close(self) -> None:
         self._closing.set()
 
+    def _read(self) -> None:
+        """Call `_arrive` until the pictures stop, or it is closing. It may raise Error."""
+        raise NotImplementedError
+
+    def _arrive(self, picture: Pixels) -> None:
+        self._newest.append(picture)
+        self.running = True
+        mended(self._title)
+
     def _watch(self) -> None:
-        topic = f"camera {self._device}"
         for attempt in itertools.count():
-            busy = False
+            cause, busy = "it has stopped", False
             try:
-                with self._open() as container:
-                    self._film(container, topic)
-                cause = "it has stopped"
-            except self._av.FFmpegError as error:
-                cause, busy = error.strerror, error.errno == errno.EBUSY
+                self._read()
             except Error as error:
-                cause = error.message
+                cause, busy = error.message, isinstance(error, Busy)
             self.running = False
-            # After an edit that changes its size, the run before has yet to let go of it.
             if not (self._closing.is_set() or (busy and attempt == 0)):
-                notice(topic, f"cannot read the camera {self._device} ({cause}): waiting for it")
+                notice(self._title, f"cannot read {self._title} ({cause}): waiting for it")
             if self._closing.wait(_RETRY_SECONDS):
                 return
+
+
+class Capture(LiveSource):
+    def __init__(self, device: str, size: tuple[int, int], fps: float | None) -> None:
+        self._av = require("av", "video")
+        self._device = device
+        self._size = size
+        self._options = {"video_size": "{}x{}".format(*size)}
+        self._options |= {"framerate": f"{fps:g}"} if fps else {}
+        super().__init__(f"the camera {device}")
+
+    def _read(self) -> None:
+        try:
+            with self._open() as container:
+                self._film(container)
+        except self._av.FFmpegError as error:
+            raise (Busy if error.errno == errno.EBUSY else Error)(error.strerror) from None
 
     def _open(self) -> Any:
         path = _path_of(self._device)
@@ -64,7 +86,7 @@ class Capture:
         except self._av.FFmpegError:
             return self._av.open(path, format=devices.CAMERA_FORMAT, options=dict(self._options))
 
-    def _film(self, container: Any, topic: str) -> None:
+    def _film(self, container: Any) -> None:
         for packet in container.demux(video=0):
             if self._closing.is_set():
                 return
@@ -73,9 +95,7 @@ class Capture:
             except self._av.InvalidDataError:
                 continue  # Cameras often start with a broken frame.
             if frames:
-                self._newest.append(_covering(frames[-1], *self._size))
-                self.running = True
-                mended(topic)
+                self._arrive(_covering(frames[-1], *self._size))
 
 
 def _covering(frame: Any, width: int, height: int) -> Pixels:

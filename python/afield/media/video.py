@@ -1,6 +1,7 @@
 """Films, image sequences and cameras as boxes see them: a texture that follows the frame."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from afield._engine import Run
 from afield.api.arguments import finite
 from afield.api.notices import mended, notice
 from afield.errors import ArgumentError, Error
-from afield.media.camera import Capture
+from afield.media.camera import Capture, LiveSource
 from afield.media.clip_controls import ClipControls
 from afield.media.decoder import Decoder
 from afield.media.files import resolve
@@ -214,17 +215,17 @@ class FileVideo(Video):
 
 
 class CameraVideo(Video):
-    def __init__(self, device: str, size: tuple[int, int], fps: float | None) -> None:
-        width, height = size
-        super().__init__(np.full((height, width, 4), (0, 0, 0, 255), np.uint8))
-        self._device = device
-        self._capture = Capture(device, size, fps) if is_live() else None
+    """The pictures of a camera, a stream or an NDI source."""
+
+    def __init__(self, title: str, blank: Pixels, open_source: Callable[[], LiveSource]) -> None:
+        super().__init__(blank)
+        self._title = title
+        self._capture = open_source() if is_live() else None
+        result = f"so it is {'black' if blank[0, 0, 3] else 'empty'}"
         if _context.current().mode == "replay":
-            notice(f"camera {device}", f"the camera {device} was not recorded, so it is black")
+            notice(title, f"{title} was not recorded, {result}")
         elif self._capture is None:
-            notice(
-                f"camera {device}", f"a render does not open the camera {device}, so it is black"
-            )
+            notice(title, f"a render does not open {title}, {result}")
 
     @property
     def available(self) -> bool:
@@ -329,7 +330,10 @@ def videoFromCamera(
     size = (int(size[0]), int(size[1]))
     name = devices.camera_at(device) if isinstance(device, int) else os.fspath(device)
     fps = None if fps is None else finite("fps", fps)
-    video: CameraVideo = held.claim(
-        ("camera", name, size, fps), lambda: CameraVideo(name, size, fps)
-    )
+
+    def make() -> CameraVideo:
+        black = np.full((size[1], size[0], 4), (0, 0, 0, 255), np.uint8)
+        return CameraVideo(f"the camera {name}", black, lambda: Capture(name, size, fps))
+
+    video: CameraVideo = held.claim(("camera", name, size, fps), make)
     return video

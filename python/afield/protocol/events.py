@@ -165,7 +165,7 @@ class TapEvent(StageEvent[Reply]):
 
 
 class BeatEvent(StageEvent[Reply]):
-    """What Link or the sound says of the beat. In the last frame it was at `phase` of `every`."""
+    """What Link says of the beat. In the last frame it was at `phase` of `every`."""
 
     bpm: Annotated[float, Meta(ge=20, le=999)]
     phase: Annotated[float, Meta(ge=0, le=64)]

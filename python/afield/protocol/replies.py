@@ -80,8 +80,16 @@ class InputsReply(Reply):
     midi_found: list[str] | None = None
     #: The latest message of "midi" and of "osc".
     last: dict[str, str] = field(default_factory=dict)
-    #: Whether pictures are arriving from each camera that a box has asked for.
+    #: Whether pictures are arriving from each camera, stream or NDI source that is open.
     cameras: dict[str, bool] = field(default_factory=dict)
+    #: Whether each output to the network has a receiver, by its name or address.
+    reached: dict[str, bool] = field(default_factory=dict)
+    #: False if OSC is known not to arrive where [osc] sends it.
+    osc_reached: bool = True
+    #: Every MIDI output, or None while the sheet sends no MIDI.
+    midi_outputs: list[str] | None = None
+    #: What Link or the sound gives the tempo, in a few words.
+    beat: str = ""
 
 
 class SnapReply(Reply):

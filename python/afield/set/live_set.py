@@ -25,6 +25,7 @@ from afield.control.midi import TIMING
 from afield.control.midi_clock import Pulse
 from afield.control.tempo import FASTEST, SLOWEST, Tempo
 from afield.errors import ArgumentError
+from afield.media.network.outputs import NetworkOutputs
 from afield.media.playback import clock_speeds
 from afield.media.streams import held
 from afield.protocol.events import (
@@ -75,6 +76,7 @@ class LiveSet:
         self._controllers = Controllers(self._bindings)
         self._edits = HeldEdits(files)
         self._mixer: Mixer | None = None
+        self.network = NetworkOutputs()
         #: What gives the beat from outside, other than MIDI clock.
         self.beat_source: LinkSession | None = None
         self._settings = settings
@@ -98,6 +100,8 @@ class LiveSet:
         if self._tempo.follow != followed:
             self._choose_beat_source(self._tempo.follow)
         self._controllers.configure(settings)
+        if not self._cue:
+            self.network.configure(settings)
         self.presets.configure(settings)
         self._parameters.mix(self.presets.dissolves.now())
         if mixer := self._sound():
@@ -128,6 +132,7 @@ class LiveSet:
     def _sound(self) -> "Mixer | None":
         """The mixer, made once it is needed, so that a silent sheet never imports it."""
         asked = "sound" in self._settings or "sound" in self._bindings.kinds
+        asked |= self._tempo.follow == "sound"
         if self._mixer is None and (asked or "afield.media.sound_sources" in sys.modules):
             from afield.set.mixer import Mixer
 
@@ -237,10 +242,28 @@ class LiveSet:
         held.sweep()
         for stream in held.active():
             stream._advance()
+        if self._mixer and self._tempo.follow == "sound":
+            self._follow_sound(self._mixer)
         # Smoothing takes time, and on pause there is none.
         self._drive(clock.step if playing else math.inf)
         self.presets.advance(clock.step)
         self._opening, self._advanced = False, True
+
+    def _follow_sound(self, mixer: "Mixer") -> None:
+        bpm = self._parameters["_tempo.bpm"]
+        if found := mixer.find_beat(bpm):
+            # Each change of a parameter is reported, and restarts a progressive picture.
+            if abs(found.bpm - bpm) > 0.1:
+                self._set_tempo(round(found.bpm, 1))
+            phase = found.beat - self._tempo.offset * found.bpm / 60
+            self._tempo.align(found.bpm, phase % 1, 1)
+
+    @property
+    def beat_status(self) -> str:
+        """What Link or the sound is giving, in a few words."""
+        if self._mixer and self._tempo.follow == "sound":
+            return "it has the beat" if self._mixer.has_beat else "no beat is heard"
+        return self.beat_source.status if self.beat_source else ""
 
     def opened(self) -> None:
         """Call it after the opening runs, to put their parameters where their bindings say."""
@@ -325,6 +348,7 @@ class LiveSet:
     def close(self) -> None:
         global _current
         self._controllers.close()
+        self.network.close()
         self._choose_beat_source(None)
         if self._mixer:
             self._mixer.close()

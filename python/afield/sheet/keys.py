@@ -4,6 +4,7 @@ from typing import Any
 
 from afield.errors import Error
 from afield.protocol.origin import MAX_SEED
+from afield.sheet.addresses import CONTAINERS, address_advice
 from afield.sheet.controls import BLENDS, LANDINGS, QUANTA, SIDES, source_advice
 from afield.sheet.packages import requirement
 from afield.sheet.schema import (
@@ -109,10 +110,20 @@ _PRESET = {
     "start": _BOXES,
     "stop": _BOXES,
 }
+
+
+def _tempo_range(value: Any, at: At) -> list[float]:
+    ends: list[float] = row("[slowest, fastest]", number(40, 300), number(40, 300))(value, at)
+    if ends[0] >= ends[1]:
+        raise at.wrong(value, "[slowest, fastest]")
+    return ends
+
+
 _TEMPO = {
     "bpm": number(20, 999),
     "bar": whole(1, 64),
-    "follow": one_of("time", "timeline", "midi", "link"),
+    "follow": one_of("time", "timeline", "midi", "link", "sound"),
+    "range": _tempo_range,
     "offset": _NUMBER,
     "quantize": one_of(*QUANTA),
 }
@@ -141,6 +152,55 @@ _OUTPUT = {
     "test_card": flag,
 }
 
+
+def _ndi_name(value: Any, at: At) -> str:
+    if not (string(value, at).strip() and value.isprintable() and len(value.encode()) <= 40):
+        raise at.wrong(value, "a name of 1 to 40 bytes")
+    return str(value)
+
+
+def _stream(value: Any, at: At) -> str:
+    if advice := address_advice(string(value, at), CONTAINERS):
+        raise at.wrong(value, "a stream's address", f": {advice}")
+    return str(value)
+
+
+def _even_side(value: Any, at: At) -> int:
+    if whole(2, 8192)(value, at) % 2:
+        raise at.wrong(value, "an even number")
+    return int(value)
+
+
+_SENT = {
+    "region": _OUTPUT["region"],
+    "size": row("[width, height]", _even_side, _even_side),
+    "fps": whole(1, 240),
+}
+#: Each kind of output, by the key that says where it goes.
+OUTPUTS: dict[str, dict[str, Rule]] = {
+    "monitor": _OUTPUT,
+    "ndi": {"ndi": _ndi_name, **_SENT, "alpha": flag},
+    "stream": {"stream": _stream, **_SENT, "bitrate": number(0.1, 500)},
+}
+
+
+def _output(value: Any, at: At) -> Any:
+    kinds = [kind for kind in OUTPUTS if kind in value] if isinstance(value, dict) else []
+    if len(kinds) > 1:
+        raise Invalid(at.path, f"{at.name} has both {kinds[0]} and {kinds[1]}: give each an output")
+    kind = kinds[0] if kinds else "monitor"
+    return table(OUTPUTS[kind], required=(kind,))(value, at)
+
+
+def _outputs(value: Any, at: At) -> Any:
+    tables = list_of(_output, "tables headed [[outputs]]")(value, at)
+    places = [it.get("ndi") or it.get("stream") for it in tables]
+    for index, place in enumerate(places):
+        if place and place in places[:index]:
+            raise Invalid((at / index).path, f"{(at / index).name} goes where an earlier one does")
+    return tables
+
+
 SET: dict[str, Rule] = {
     "layers": named(_controls(_LAYER, *_LAYER)),
     "master": _controls(_MASTER, *_MASTER),
@@ -151,7 +211,7 @@ SET: dict[str, Rule] = {
     "sound": table(_SOUND),
     "midi": table({"ports": _DEVICES, "to": _DEVICES, "clock": _DEVICES}),
     "osc": table({"port": _PORT, "host": string, "to": row('["host", port]', string, _PORT)}),
-    "outputs": list_of(table(_OUTPUT, required=("monitor",)), "tables headed [[outputs]]"),
+    "outputs": _outputs,
 }
 
 BOX: dict[str, Rule] = {

@@ -2,16 +2,21 @@
 
 import sys
 
-from afield.control.controllers import Controllers
+from afield.control.sending import outbox
 from afield.media.streams import held
 from afield.protocol.replies import InputsReply
+from afield.set.live_set import LiveSet
 
 _BANDS = 50  # five to an octave
 
 
-def describe(controllers: Controllers) -> InputsReply:
+def describe(live_set: LiveSet) -> InputsReply:
+    controllers = live_set.controllers
     midi = controllers.midi
     reply = InputsReply(midi_found=midi.found if midi else None, last=controllers.last_heard)
+    reply.reached, reply.beat = live_set.network.reached, live_set.beat_status
+    reply.osc_reached = outbox.osc_reached
+    reply.midi_outputs = outbox.midi.found if outbox.midi else None
     # A sheet that has no use for these has not waited for their imports, and must not now.
     if "afield.media.sound_sources" in sys.modules:
         _add_sound(reply)
@@ -19,7 +24,7 @@ def describe(controllers: Controllers) -> InputsReply:
         from afield.media.video import CameraVideo
 
         cameras = (it for it in held.active() if isinstance(it, CameraVideo))
-        reply.cameras = {camera._device: camera.available for camera in cameras}
+        reply.cameras = {camera._title: camera.available for camera in cameras}
     return reply
 
 

@@ -103,6 +103,7 @@ class Loop:
         )
         self._relay = Relay(stage.report, stage.clock, taker.lend)
         self._screens = Screens(stage.canvas, stage.report)
+        self._network = stage.live_set.network
         self._pace = Pace()
         self._quiet = Quiet(stage)
         #: The show's own clock reads 0 at this moment.
@@ -123,6 +124,7 @@ class Loop:
             moving = self._is_moving()
             skipped = self._doze() if moving and self._is_quiet() else 0
             self._wait(moving)
+            self._network.pump(stage.canvas)
             events = self._gather()
             now = time.monotonic()
             if not moving and stage.clock.playing:
@@ -137,6 +139,7 @@ class Loop:
                 # On pause a picture refines with no frames, so that no box takes a step.
                 self._show()
             stage.calls.resume()
+            self._network.pump(stage.canvas)
             self._queries.pump()
             self._snaps.pump()
             self._watch_recorder()
@@ -145,7 +148,7 @@ class Loop:
             stage.rest()
 
     def _is_unseen(self) -> bool:
-        return self._screens.unseen and not self._queries.previewing
+        return self._screens.unseen and not (self._queries.previewing or self._network.reached)
 
     def _is_moving(self) -> bool:
         return self._stage.clock.playing and not self._is_unseen()
@@ -289,6 +292,7 @@ class Loop:
         self._animated = stage.clock.native.consulted or stage.calls.count != calls
         stage.calls.resume()
         self._queries.drew(time.monotonic() - began)
+        self._network.pump(stage.canvas, drawn=True)
         self._pace.present(stage.canvas)
         stage.rest()
         # A picture that nothing seems to change is still drawn now and then, for an exposed

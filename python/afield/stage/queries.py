@@ -108,7 +108,7 @@ class Queries(Part):
                     sender = PreviewSender(path, _THUMBNAIL_INTERVAL, begin, _THUMBNAIL_SHARE)
                     self._thumbnails, self._pictured = [sender], layers
             case InputsQuery():
-                return inputs.describe(live_set.current().controllers)
+                return inputs.describe(live_set.current())
             case OutputsQuery(outputs):
                 self._canvas._setOutputs(checked_outputs(outputs))
                 self.wants_picture = True

@@ -1,0 +1,32 @@
+#version 450
+// A frame as the bytes of NV12, four to a pixel, in BT.709's limited range. From the top come the
+// rows of luma, and then half as many of Cb and Cr in turn.
+layout(binding = 0) uniform sampler2D frame;
+out vec4 bytes;
+
+const vec3 LUMA = vec3(0.2126, 0.7152, 0.0722);
+
+vec3 at(int x, int y) {
+    return texelFetch(frame, ivec2(clamp(x, 0, textureSize(frame, 0).x - 1), y), 0).rgb;
+}
+
+vec3 column(int x, int y) {
+    return 0.5 * (at(x, y) + at(x, y + 1));
+}
+
+// H.264 takes it to lie on the left pixel of each pair, and between their two rows.
+vec2 chroma(int x, int y) {
+    vec3 rgb = 0.25 * (column(x - 1, y) + 2.0 * column(x, y) + column(x + 1, y));
+    return (128.0 + 112.0 * (rgb.br - dot(rgb, LUMA)) / (1.0 - LUMA.br)) / 255.0;
+}
+
+void main() {
+    int x = 4 * int(gl_FragCoord.x), y = int(gl_FragCoord.y);
+    int below = textureSize(frame, 0).y / 2;
+    if (y < below) {
+        bytes = vec4(chroma(x, 2 * y), chroma(x + 2, 2 * y));
+    } else {
+        y -= below;
+        bytes = (16.0 + 219.0 * LUMA * mat4x3(at(x, y), at(x + 1, y), at(x + 2, y), at(x + 3, y))) / 255.0;
+    }
+}
