@@ -47,7 +47,11 @@ def add(session: Session) -> None:
     taken = [monitor_of(show, table) for table in on_monitors(show).values()]
     plugged = [it for it in (*show.monitors[1:], *show.monitors[:1]) if it.name]
     monitor = min(plugged, key=taken.count).name if plugged else 0
-    _write(session, "add an output", [*show.settings.get("outputs", []), {"monitor": monitor}])
+    add_table(session, {"monitor": monitor})
+
+
+def add_table(session: Session, table: Table) -> None:
+    _write(session, "add an output", [*session.show.settings.get("outputs", []), table])
 
 
 def remove(session: Session, index: int) -> None:
@@ -57,12 +61,12 @@ def remove(session: Session, index: int) -> None:
 
 def change(session: Session, label: str, changes: dict[int, Table]) -> None:
     """Give outputs these values, as one step of undo."""
-    _write(session, label, _changed(session.show, changes))
+    _write(session, label, changed(session.show, changes))
 
 
 def try_out(session: Session, changes: dict[int, Table]) -> None:
     """Show the values, and save nothing. With none, show what is saved."""
-    session.post(OutputsQuery(_changed(session.show, changes)))
+    session.post(OutputsQuery(changed(session.show, changes)))
 
 
 def side_by_side(session: Session, overlap: float) -> None:
@@ -98,12 +102,13 @@ def _blended(tables: dict[int, Table]) -> dict[int, Table]:
     return changes
 
 
-def _changed(show: ShowState, changes: dict[int, Table]) -> list[Table]:
+def changed(show: ShowState, changes: dict[int, Table]) -> list[Table]:
+    """All the outputs, with these values. None takes a key away."""
     tables = [dict(table) for table in show.settings.get("outputs", [])]
     for index, values in changes.items():
         for key, value in values.items():
             tables[index][key] = _rounded(value)
-            if key in DEFAULTS and tables[index][key] == DEFAULTS[key]:
+            if tables[index][key] == DEFAULTS.get(key):
                 del tables[index][key]
     return tables
 

@@ -1,8 +1,8 @@
-"""The set-up's sections for MIDI and OSC: what is listened to, and what was last heard."""
+"""The set-up's sections for MIDI and OSC: what is listened to, what was heard, and what is sent."""
 
 from afield.editor.devices import lasting
 from afield.editor.ui import theme, widgets
-from afield.editor.ui.setup.section import LABEL, Section, choose, state, tick
+from afield.editor.ui.setup.section import LABEL, Section, choose, line, state, tick
 
 _PORT, _LOOPBACK = 9000, "127.0.0.1"
 _HOSTS = {_LOOPBACK: "This machine only", "0.0.0.0": "Anyone on the network"}
@@ -16,31 +16,54 @@ class MidiSection(Section):
         wanted, heard = self.show.setting(["midi", "ports"]), self.found.inputs
         if tick("Listen", "Always##midi", wanted is not None, _ALWAYS):
             self.change("midi", ports=[] if wanted is None else None)
-        if heard.midi_found is None:
-            return
-        self._devices(wanted or [], heard.midi_found)
-        state("Last heard", heard.last.get("midi", "Nothing yet"))
+        if heard.midi_found is not None:
+            hint = "With none ticked, every device is listened to"
+            self._devices("Only", "ports", heard.midi_found, hint)
+            state("Last heard", heard.last.get("midi", "Nothing yet"))
+        sends = any(self.show.setting(["midi", key]) is not None for key in ("to", "clock"))
+        if tick("Send", "To devices", sends):
+            self.change("midi", to=None if sends else [], clock=None)
+        if sends and heard.midi_outputs is not None:
+            hint = "It gets what sendMidi sends, and the values of bound controls"
+            self._devices("Values to", "to", heard.midi_outputs, hint)
+            self._devices("Clock to", "clock", heard.midi_outputs, "It gets the beat as MIDI clock")
 
-    def _devices(self, wanted: list[str], found: list[str]) -> None:
-        """With none ticked, all are listened to."""
+    def _devices(self, words: str, key: str, found: list[str], hint: str) -> None:
+        wanted = self.show.setting(["midi", key]) or []
         rows = {}  # each device, with the parts of `wanted` that name it
         for name, short in zip(found, lasting(found), strict=True):
             rows[short] = [part for part in wanted if part.casefold() in name.casefold()]
         met = {part for parts in rows.values() for part in parts}
         rows |= {f"Unplugged: {part}": [part] for part in wanted if part not in met}
         for number, (name, parts) in enumerate(rows.items()):
-            hint = "With none ticked, every device is listened to"
-            if tick("" if number else "Only", name, bool(parts), hint):
+            if tick("" if number else words, f"{name}##{key}", bool(parts), hint):
                 others = [part for part in wanted if part not in parts]
-                self.change("midi", ports=others if parts else [*wanted, name])
+                self.change("midi", **{key: others if parts else [*wanted, name]})
         if not rows:
-            state("Devices", "None is plugged in", theme.AMBER)
+            state(words, "None is plugged in", theme.AMBER)
 
 
 class OscSection(Section):
     title = "OSC"
 
     def draw(self) -> None:
+        self._listening()
+        self._sending()
+
+    def _sending(self) -> None:
+        to = self.show.setting(["osc", "to"])
+        typed = line("Send to", "{}:{}".format(*to) if to else "", "Nowhere, or 127.0.0.1:9001")
+        widgets.tip("It gets what sendOsc sends, and the values of bound controls")
+        if typed is not None:
+            host, _, port = typed.rpartition(":")
+            if typed and not (host and port.isdecimal() and 0 < int(port) <= 65535):
+                self.session.say("OSC is sent to a host and a port, such as 127.0.0.1:9001")
+            else:
+                self.change("osc", to=[host.strip("[]"), int(port)] if typed else None)
+        if to and not self.found.inputs.osc_reached:
+            state("", "Nothing listens there", theme.AMBER)
+
+    def _listening(self) -> None:
         table, place = self.show.settings.get("osc"), self.show.set.osc
         always = table is not None and not (table and table.keys() <= {"to"})
         if tick("Listen", "Always##osc", always, _ALWAYS):

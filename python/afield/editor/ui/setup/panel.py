@@ -9,6 +9,7 @@ from afield.editor.ui.layout import guarded
 from afield.editor.ui.setup.cameras import CamerasSection
 from afield.editor.ui.setup.controls import MidiSection, OscSection
 from afield.editor.ui.setup.monitors import MonitorsSection
+from afield.editor.ui.setup.network import NetworkSection, TempoSection
 from afield.editor.ui.setup.section import Found, Section
 from afield.editor.ui.setup.sound import SoundSection
 from afield.editor.ui.state import Panel, UiState
@@ -19,7 +20,9 @@ SECTIONS: tuple[type[Section], ...] = (
     SoundSection,
     MidiSection,
     OscSection,
+    TempoSection,
     MonitorsSection,
+    NetworkSection,
     CamerasSection,
 )
 

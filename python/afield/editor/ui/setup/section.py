@@ -14,6 +14,8 @@ from afield.protocol.replies import InputsReply
 
 LABEL = 92.0
 
+_typing: dict[int, str] = {}  # by field, what it holds until it is left
+
 
 @dataclass
 class Found:
@@ -59,6 +61,17 @@ def tick(words: str, face: str, on: bool, hint: str = "") -> bool:
     pressed = imgui.checkbox(f" {face}" if shown == whole else f" {shown}##{face}", on)[0]
     widgets.tip(hint if shown == whole else f"{whole}\n{hint}".strip())
     return pressed
+
+
+def line(words: str, value: str, hint: str = "", spare: float = 0.0) -> str | None:
+    """A labelled line to type. It gives the new text when Enter is pressed or it is left."""
+    widgets.label(words, LABEL)
+    imgui.set_next_item_width(imgui.get_content_region_avail().x - spare)
+    changed, typed = imgui.input_text_with_hint(f"##{words}", hint, value)
+    if changed:
+        _typing[imgui.get_item_id()] = typed.strip()
+    finished = _typing.pop(imgui.get_item_id(), None) if imgui.is_item_deactivated() else None
+    return finished if finished != value else None
 
 
 def state(words: str, text: str, colour: int = theme.DIM) -> None:
