@@ -1,4 +1,4 @@
-// The quaternion Julia set, step for step as docs/julia.md describes it, one ray at a time.
+// The quaternion Julia set, step for step as docs/kernels/julia.md describes it, one ray at a time.
 // Read this one first. qjulia.cl draws the same picture much faster, and is measured against it.
 
 #define QJ_PLAIN_ITERATIONS 10

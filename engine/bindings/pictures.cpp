@@ -88,12 +88,12 @@ One with no size is read at the canvas's, or at 1280x720 if there is no canvas. 
                              "Whether a sampler or a kernel gets its colours multiplied by alpha.")
       .def(
           "show",
-          [](const py::object& self, const py::object& blend, const py::object& fit) {
+          [](const py::object& self, const py::object& blend, const py::object& fit, bool draft) {
             return py::module_::import("afield.api.canvas")
                 .attr("current")()
-                .attr("show")(self, fit, blend);
+                .attr("show")(self, fit, blend, "draft"_a = draft);
           },
-          "blend"_a = py::none(), py::kw_only(), "fit"_a = "contain",
+          "blend"_a = py::none(), py::kw_only(), "fit"_a = "contain", "draft"_a = false,
           R"doc(
 Lay it over the canvas, as canvas.show does. Returns its node.
 

@@ -112,11 +112,14 @@ void bindSceneRoot(py::module_& module) {
       .def(
           "show",
           [](Scene& s, py::handle texture, const std::string& fit,
-             const std::optional<std::string>& blend) {
-            return s.show(pictureFrom(texture, "show"), scene::fitNamed(fit),
-                          blend ? std::optional(gl::blendNamed(*blend)) : std::nullopt);
+             const std::optional<std::string>& blend, bool draft) {
+            const auto node = s.show(pictureFrom(texture, "show"), scene::fitNamed(fit),
+                                     blend ? std::optional(gl::blendNamed(*blend)) : std::nullopt);
+            node->draft = draft;
+            return node;
           },
-          "texture"_a, "fit"_a = "contain", "blend"_a = py::none(),
+          "texture"_a, "fit"_a = "contain", "blend"_a = py::none(), py::kw_only(),
+          "draft"_a = false,
           R"doc(
 Lay any picture over the scene, whatever the camera and the depth. Returns its node.
 
@@ -125,6 +128,10 @@ It is opaque unless given a `blend`, and follows a feedback pair's swaps and a f
 fills `canvas.region`. A picture with no size fills the canvas. `canvas | node` takes it off, and so
 does `canvas | texture`. A step may call this in every frame: each call replaces what its line
 showed in earlier frames.
+
+With `draft`, a playing chain or world that has no size gives up pixels to keep its frames on time.
+Its width and height follow `_quality`, down to an eighth. A world's shadows shrink with it, and
+under a quarter it loses its occlusion and smooth edges. On pause and under `render` it is whole.
 )doc");
 
   py::classh<FrameBuffer, Scene>(module, "FrameBuffer", "A scene that draws into a texture.")

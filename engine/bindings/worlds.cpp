@@ -102,10 +102,13 @@ and from 1 to 8, or as many as the device has.
       .def("_picture", [](World& it) { return it.picture(World::Image::Light); })
       .def(
           "show",
-          [](World& it, const py::object& blend) {
-            return py::cast(it.picture(World::Image::Light)).attr("tonemap")().attr("show")(blend);
+          [](World& it, const py::object& blend, bool draft) {
+            return py::cast(it.picture(World::Image::Light))
+                .attr("tonemap")()
+                .attr("show")(blend, "draft"_a = draft);
           },
-          "blend"_a = py::none(), "Lay it over the canvas, tone mapped. Returns its node.");
+          "blend"_a = py::none(), py::kw_only(), "draft"_a = false,
+          "Lay it over the canvas, tone mapped. Returns its node.");
   defNumber(type, "blur", &World::blur, 0, 1, "Of the environment, where it is the background.");
   defNumber(type, "fog", &World::fog, 0, kVast,
             "The density of a haze that fades to the background.");

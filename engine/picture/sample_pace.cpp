@@ -6,7 +6,7 @@
 namespace afield::picture {
 namespace {
 
-constexpr int kFewestRows = 8;
+constexpr int kFewestRows = 2;
 constexpr double kPieceGrowth = 4;
 constexpr double kMostPiecePixels = 1 << 26;
 /// With the rest of a frame's work, a draft of this long still makes 30 frames a second.

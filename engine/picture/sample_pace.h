@@ -14,7 +14,7 @@ class SamplePace {
   /// A first guess, which is cautious.
   explicit SamplePace(bool onCpu);
 
-  /// The height of the next piece of a region: all of it, or 8 times a power of two.
+  /// The height of the next piece of a region: all of it, or a power of two from 2.
   int rowsOf(Size region) const;
   /// A piece of that many pixels took `seconds`, and should have taken at most `wanted`.
   void tookPiece(double pixels, double seconds, double wanted);

@@ -29,6 +29,8 @@ struct Sampling {
   bool unseen = false;
   /// Set by the canvas while it lays pictures on an unseen frame that nothing reads.
   bool wasted = false;
+  /// The share of its width that the draft being drawn has. A world saves more than its pixels.
+  double share = 1;
   /// Called after each piece of work that is not paced, so that the host can tell it from a hang.
   std::function<void()> onPiece;
 };
@@ -48,6 +50,18 @@ class SampleScope {
 
  private:
   params::Sample outer_;
+};
+
+/// Marks the drawing of a shown picture's draft.
+class DraftScope {
+ public:
+  explicit DraftScope(double share) : outer_(std::exchange(sampling().share, share)) {}
+  DraftScope(const DraftScope&) = delete;
+  DraftScope& operator=(const DraftScope&) = delete;
+  ~DraftScope() { sampling().share = outer_; }
+
+ private:
+  double outer_;
 };
 
 /// Makes `_size` and `_mouse` those of a picture of another size than the canvas.

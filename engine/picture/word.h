@@ -1,5 +1,5 @@
 // A word of the chain language, such as `rotate`: one GLSL function, whose signature says what it
-// takes and where it stands in a chain. docs/words.md describes the form of its file.
+// takes and where it stands in a chain. docs/pictures/chains.md describes its file.
 #pragma once
 
 #include <memory>

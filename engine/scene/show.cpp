@@ -1,12 +1,26 @@
 #include "scene/show.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/choice.h"
 #include "picture/profile.h"
+#include "picture/sampling.h"
 #include "scene/painter.h"
 
 namespace afield::scene {
+namespace {
+
+/// The share of the width and the height that a draft has. It moves in steps, each with about half
+/// as many pixels again, so that it settles on one. A paused sheet has time for all of them.
+double draftShare() {
+  constexpr double kLeast = 1.0 / 8;
+  const params::Clock& now = params::clock();
+  if (now.step == 0) return 1;
+  return std::exp2(std::round(4 * std::log2(std::clamp(now.quality, kLeast, 1.0))) / 4);
+}
+
+}  // namespace
 
 Fit fitNamed(std::string_view name) {
   return choose<Fit>(std::array{"contain", "cover", "stretch", "region"}, name, "a fit");
@@ -36,7 +50,12 @@ picture::Placing Show::placing(const picture::View& view) const {
 
 void Show::paint(Painter& painter) {
   const picture::Timed timed(run->box().name, "show", site);
-  picture->draw(painter.pass(), placing(painter.pass().view()));
+  const picture::Placing whole = placing(painter.pass().view());
+  const double share = draft && !picture->size() ? draftShare() : 1;
+  if (share == 1) return picture->draw(painter.pass(), whole);
+  const picture::DraftScope drafting(share);
+  const picture::Size fewer = picture::Placing{whole.place * share}.size();
+  painter.pass().place(*picture->texture(fewer), whole);
 }
 
 }  // namespace afield::scene

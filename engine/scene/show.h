@@ -21,6 +21,8 @@ class Show final : public Node {
   PicturePtr picture;
   Fit fit = Fit::Contain;
   float opacity = 1;
+  /// Whether a picture with no size is computed with fewer pixels while the frames are late.
+  bool draft = false;
   /// Who last showed it, and on which line.
   std::shared_ptr<Run> run;
   Site site;

@@ -10,10 +10,16 @@
 
 #include "models/normals.h"
 #include "picture/pool.h"
+#include "picture/sampling.h"
 #include "world/shadows.h"
 
 namespace afield::world {
 namespace {
+
+/// Whether it is for a draft so coarse that it goes without occlusion and smooth edges.
+bool isRough() {
+  return picture::sampling().share < 0.25;
+}
 
 GLenum backFaces(const glm::mat4& model) {
   return models::mirrors(model) ? GL_FRONT : GL_BACK;
@@ -121,6 +127,12 @@ void Renderer::drawShadows() {
 
 void Renderer::drawOcclusion() {
   const picture::Size size{view_.region.width, view_.region.height};
+  if (isRough()) {
+    const TexturePtr open =
+        picture::takeTexture(size, gl::Format::named("r32f"), gl::Filter::Nearest);
+    open->clear({1, 1, 1, 1});
+    return values_.set("_afOcclusion", open);
+  }
   TexturePtr surfaces = picture::takeTexture(size, picture::workingFormat(), gl::Filter::Nearest);
   drawSurfaces(*surfaces, Channels::Both);
   TexturePtr last;
@@ -190,8 +202,9 @@ void Renderer::drawBackground(scene::Painter& painter) {
 
 void Renderer::drawLight(gl::Texture& target) {
   const glm::vec4 back(world_.background.value_or(glm::dvec4(0)));
-  scene::Painter painter(
-      target, view_, {{back.r * back.a, back.g * back.a, back.b * back.a, back.a}}, world_.samples);
+  scene::Painter painter(target, view_,
+                         {{back.r * back.a, back.g * back.a, back.b * back.a, back.a}},
+                         isRough() ? 1 : world_.samples);
   picture::Pass& pass = painter.pass();
   pass.settle();
   values_.offer(pass.inputs());

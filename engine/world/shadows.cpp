@@ -5,12 +5,20 @@
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
 
+#include "picture/sampling.h"
+
 namespace afield::world {
 namespace {
 
 constexpr double kWideCell = 6;
 /// A point's faces overlap by this much, which leaves room for filtering at their edges.
 constexpr double kFaceZoom = 0.92;
+
+/// A draft's maps are as much coarser as it is, by powers of two.
+int sideOf(const Light& light) {
+  const int halvings = static_cast<int>(-std::log2(picture::sampling().share));
+  return std::max(light.shadowSize >> halvings, 16);
+}
 
 glm::dmat4 lookingAlong(const glm::dvec3& from, const glm::dvec3& ahead) {
   const glm::dvec3 up = std::abs(ahead.y) < 0.999 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, -1);
@@ -24,7 +32,7 @@ glm::dmat4 endlessPerspective(double zoom, double near) {
 
 void planSun(ShadowPlan& plan, const Survey::Lamp& lamp, const glm::dvec3& centre, double reach) {
   const Light& light = *lamp.light;
-  const int side = light.shadowSize / 2 * 2;
+  const int side = sideOf(light) / 2 * 2;
   const double wide = light.reach > 0 ? reach : kWideCell * reach, deep = 8 * wide;
   // It moves by whole texels, so that edges do not crawl as the camera does.
   const double texel = 4 * wide / side;
@@ -61,7 +69,7 @@ ShadowPlan::ShadowPlan(const Survey::Lamp& lamp, const scene::Camera& camera, do
     return;
   }
 
-  const int side = light.shadowSize;
+  const int side = sideOf(light);
   const bool isSpot = light.kind == Light::Kind::Spot;
   const double zoom = isSpot ? kFaceZoom / std::tan(glm::radians(light.angle)) : kFaceZoom;
   const double near = distance / 200;

@@ -1,5 +1,5 @@
 // The quaternion Julia set as a solid: the distance to it, rays against it, and its normal.
-// Nothing here knows of a camera or a pixel. docs/julia.md derives the arithmetic.
+// Nothing here knows of a camera or a pixel. docs/kernels/julia.md derives the arithmetic.
 #ifndef QJ_MARCH_CL
 #define QJ_MARCH_CL
 

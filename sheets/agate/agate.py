@@ -7,4 +7,4 @@ rings = glsl(wave, d=depth, n=lambda: _self.bands)
 
 colours = "#04121f", "#0b4a63", "#2fa3a5", "#f3ead3", "#e0913c", "#6b1d16"
 stone = (depth * 0.75 + 0.5).palette(*colours) * (rings * 0.55 + 0.55)
-(stone + rings.thresh(0.985, 0.015) * 0.12).grain(0.02, 0.001, 0).show()
+(stone + rings.thresh(0.985, 0.015) * 0.12).grain(0.02, 0.001, 0).show(draft=True)

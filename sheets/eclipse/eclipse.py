@@ -6,4 +6,4 @@ stars = voronoi(70, 0, 9).thresh(0.55, 0.3) * 0.7
 sky = (corona + stars + (0.004, 0.008, 0.03)) * shape(99, 0.42, 0.004).invert()
 
 flare = glsl("4e-4 / (1e-6 + pow(distance(afCentred(uv), vec2(0.145, 0.155)), 2.0))")
-(sky + flare * (1, 0.85, 0.7)).bloom(0.15, 0.03, 1).tonemap().grain(0.015).show()
+(sky + flare * (1, 0.85, 0.7)).bloom(0.15, 0.03, 1).tonemap().grain(0.015).show(draft=True)

@@ -21,7 +21,7 @@ points = keep("points", scatter, COUNT)
 flow.particles = points.buffer(0)
 
 shader = makeShaderFromElement(_self)
-shader.count = COUNT
+shader.count, shader.share = COUNT, 1.0
 shader.blend, shader.depthTest = "add", False
 canvas << shader << points
 canvas.camera.position = (0, 3.5, 9.5)
@@ -30,5 +30,7 @@ canvas.camera.orbit = True
 
 def _r():
     eighths = max(1, round(8 * _quality))  # a slow machine moves fewer of them
-    shader.share = eighths / 8
-    flow.run(COUNT * eighths // 8)
+    moving = COUNT * eighths // 8
+    if shader.share != eighths / 8:
+        shader.share, points.faces = eighths / 8, np.arange(moving)
+    flow.run(moving)

@@ -18,7 +18,7 @@ def playing(name, folder):
     with Playing(folder, None, "--size", "1280x720") as show:
         if name == "julia-studio":
             show.request("transport", x=15)  # where it moves for longest: at rest it costs nothing
-        time.sleep(2.5)  # for _quality to settle
+        time.sleep(5)  # for _quality to settle
         samples = []
         for _ in range(3):
             began, first = time.perf_counter(), show.status()["frame"]
@@ -26,7 +26,8 @@ def playing(name, folder):
             show.frames(1)
             frames = show.status()["frame"] - first
             samples.append((time.perf_counter() - began) * 1000 / frames)
-    return Row(f"A frame of {name}, playing at 1280x720", samples)
+        quality = show.value("_quality")
+    return Row(f"A frame of {name} at 1280x720, `_quality` {quality:.2f}", samples, target=33.3)
 
 
 def particles():
