@@ -3,6 +3,7 @@ renamed box, and Python added to a box that had none."""
 
 import shutil
 
+import numpy as np
 import pytest
 
 from afield.editor import boxes, conflicts, parameters, running, settings_text, view_memory
@@ -99,6 +100,20 @@ def test_python_added_to_a_lone_kernel_or_shader_does_what_the_box_did(start):
     running.run(session, "b")
     bench.wait(lambda: bench.value(PIXEL) == [0, 102, 102])
     assert not [entry for entry in session.log.entries if entry.level != "print"]
+
+
+TOY = "void mainImage(out vec4 c, vec2 p) { c = vec4(float(iFrame) / 255.0, 1, 0, 1); }\n"
+
+
+def test_python_added_to_another_hosts_shader_plays_it_and_follows_its_edits(staged):
+    python = boxes._as_python("a", "a.frag")
+    alone = staged({"a.frag": TOY}, frames=3).pixels()
+    assert np.array_equal(staged({"a.frag": TOY, "a.py": python}, frames=3).pixels(), alone)
+    sheet = staged({"a.frag": TOY})
+    sheet.save({"a.py": python})
+    assert sheet.pixels()[0, 0, 1:3].tolist() == [255, 0]
+    sheet.save({"a.frag": TOY.replace("1, 0, 1", "0, 1, 1")})
+    assert (sheet.pixels()[0, 0, 1:3].tolist(), sheet.error("a")) == ([0, 255], None)
 
 
 def test_sheet_toml_is_typed_in_while_panels_and_other_programs_change_it(start):

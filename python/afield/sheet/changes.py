@@ -102,7 +102,9 @@ def renamed(
     mentions = (*_picture_changes(settings, box, to, pictures), *_cue_changes(settings, box, to))
     text = changed(text, mentions, file)
     data = tomllib.loads(text)
-    moves = [(("boxes",), box, to)] if box in data.get("boxes", {}) else []
+    moves: list[tuple[tuple[str, ...], str, str]] = []
+    if box in data.get("boxes", {}):
+        moves.append((("boxes",), box, to))
     for name, preset in data.get("presets", {}).items():
         own = [key for key in preset.get("values", {}) if key.partition(".")[0] == box]
         moves += [(("presets", name, "values"), it, to + it.removeprefix(box)) for it in own]

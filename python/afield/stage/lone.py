@@ -121,14 +121,18 @@ def start(stage: StageParts, run: Run) -> None:
 
 def show(stage: StageParts, run: Run) -> Lone:
     """Show the file that is the box, or that would be if it had no Python."""
-    box, kind = run.box, run.box.kind
+    box, kind, main = run.box, run.box.kind, run.box.main
     if kind == "python":
         paths = (path for path in box.files if path != box.main)
         texts = {it: _engine.readFile(it).decode(errors="replace") for it in paths}
         if (found := boxes_in(texts).get(box.name)) is None:
             raise Error(f"there is no kernel in {box.name}.cl, and no {box.name}.frag, to show")
-        kind = found.kind
-    parts = {"kernel": _kernel, "shader": _shader, "effect": _effect}[kind](stage, run)
+        main = found.main
+        kind = "effect" if effects.claims(main, texts[main], found.files) else found.kind
+    if kind == "effect":
+        parts = _effect(stage, run, main)
+    else:
+        parts = _kernel(stage, run, main) if kind == "kernel" else _shader(stage, run)
     stage.canvas.show(parts.shown, blend="alpha" if stage.alpha else None)
     if (step := parts.step) is None:
         return Progressive(parts, tiled=True)
@@ -166,7 +170,7 @@ def _drawn_into(out: Any, program: Any, step: Callable[[], Any]) -> _Parts:
     return _Parts(_engine.preparedBy(out, late.prepare), lambda: out, program, late.step)
 
 
-def _kernel(stage: StageParts, run: Run) -> _Parts:
+def _kernel(stage: StageParts, run: Run, file: str) -> _Parts:
     api = stage.vocabulary
     kernel = api["makeKernelFromElement"](api["cl"], run.box.handle)
     if _engine.isProgressive(kernel):
@@ -180,7 +184,7 @@ def _kernel(stage: StageParts, run: Run) -> _Parts:
             raise Error(
                 "a kernel with no Python box draws into an image: give it an argument such as "
                 "write_only image2d_t out, or start the file's name with _ if it is not a box",
-                run.box.main,
+                file,
                 1,
             )
         kernel[index] = out
@@ -226,9 +230,13 @@ def _tiled_shader(stage: StageParts, shader: Any, box: str) -> _Parts:
     return _Parts(shader._asPicture(), out, shader, step)
 
 
-def _effect(stage: StageParts, run: Run) -> _Parts:
+def _effect(stage: StageParts, run: Run, file: str) -> _Parts:
     picture = stage.input and open_picture(Path(stage.input))
-    alone = effects.start(Path(stage.root, run.box.main), picture)
+    alone = effects.start(Path(stage.root, file), picture)
     # Only a step gives the texture. This is frame 0's, and like any step it is no dependency.
+    recording = run.native.recording
     run.native.recording, run.stepped = False, run.began
-    return _drawn_into(alone.step(), alone.inputs(run.box.handle), alone.step)
+    parts = _drawn_into(alone.step(), alone.inputs(run.box.handle), alone.step)
+    if run.box.kind == "python":  # whose text goes on
+        run.native.recording = recording
+    return parts

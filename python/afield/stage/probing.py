@@ -136,7 +136,7 @@ def _expression_at(module: ast.Module, start: _Place, end: _Place) -> ast.expr:
         if isinstance(node, ast.expr) or node in meant:
             assert isinstance(node, ast.expr | ast.stmt)
             first, last = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-            found = node if first <= start and end <= last else found  # type: ignore[operator]
+            found = node if first <= start and end <= last else found
     while found in meant:
         found = meant[found]
     if not isinstance(found, ast.expr):
