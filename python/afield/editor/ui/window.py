@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from afield.editor.ui import theme
 from afield.errors import Error
 
+_BLOCKY_SIDE = 768  # pixels, to which a small picture is enlarged
 _LARGEST = (1680, 1000)  # points, as it opens
 _SMALLEST = (720, 440)
 _CURSORS = {
@@ -24,7 +25,7 @@ _CURSORS = {
 }
 _TEXTURE_2D, _RGB8, _RGBA, _UNSIGNED_BYTE = 0x0DE1, 0x8051, 0x1908, 0x1401
 _COLOR_BUFFER_BIT = 0x4000
-_MAG_FILTER, _MIN_FILTER, _NEAREST, _LINEAR = 0x2800, 0x2801, 0x2600, 0x2601
+_MAG_FILTER, _MIN_FILTER, _LINEAR = 0x2800, 0x2801, 0x2601
 
 
 @cache
@@ -46,10 +47,13 @@ class PanelTexture:
         self.ref = imgui.ImTextureRef(self._name.value)
 
     def upload(self, pixels: NDArray[np.uint8], blocky: bool = False) -> None:
+        if blocky and (times := _BLOCKY_SIDE // max(pixels.shape[:2])) > 1:
+            # ImGui's own sampler blends neighbours, whatever the texture's filter is.
+            pixels = pixels.repeat(times, 0).repeat(times, 1)
         height, width, _ = pixels.shape
         _gl("glBindTexture")(_TEXTURE_2D, self._name)
         _gl("glTexParameteri")(_TEXTURE_2D, _MIN_FILTER, _LINEAR)
-        _gl("glTexParameteri")(_TEXTURE_2D, _MAG_FILTER, _NEAREST if blocky else _LINEAR)
+        _gl("glTexParameteri")(_TEXTURE_2D, _MAG_FILTER, _LINEAR)
         data = ctypes.c_void_p(pixels.ctypes.data)
         # Stored with no alpha, as the canvas's own window shows it.
         _gl("glTexImage2D")(_TEXTURE_2D, 0, _RGB8, width, height, 0, _RGBA, _UNSIGNED_BYTE, data)
