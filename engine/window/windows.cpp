@@ -2,6 +2,9 @@
 // a window which is never shown.
 #include <GLFW/glfw3.h>
 
+#include <array>
+#include <string_view>
+
 #include "core/error.h"
 #include "platform/process.h"
 #include "window/system.h"
@@ -12,6 +15,8 @@ extern "C" {
 void* glfwGetWin32Window(GLFWwindow* window);
 void* glfwGetWGLContext(GLFWwindow* window);
 void* GetDC(void* window);
+void* GetForegroundWindow();
+int InternalGetWindowText(void* window, wchar_t* text, int most);
 int SetWindowPos(void* window, void* above, int x, int y, int width, int height, unsigned flags);
 }
 
@@ -47,6 +52,10 @@ Native nativeOf(GLFWwindow* window) {
 void raiseWindow(GLFWwindow* window) {
   constexpr unsigned kOnlyTheOrder = 0x13;  // SWP_NOSIZE | SWP_NOMOVE | SWP_NOACTIVATE
   SetWindowPos(glfwGetWin32Window(window), nullptr, 0, 0, 0, 0, kOnlyTheOrder);
+  // The keys stay with an editor, but not with the backdrop that this window has just covered.
+  std::array<wchar_t, 16> title{};
+  InternalGetWindowText(GetForegroundWindow(), title.data(), title.size());
+  if (std::wstring_view(title.data()) == L"Backdrop") glfwFocusWindow(window);
 }
 
 std::unique_ptr<Context> makeHeadlessContext() {

@@ -301,8 +301,9 @@ def kill_among_saves(sheet, seed, kills=50):
         assert len(show.request("history", box="b")["versions"]) == kills + 2
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_nothing_outlives_the_supervisor(tmp_path, display, how):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_nothing_outlives_the_supervisor(tmp_path, display, name):
+    how = signal.Signals[name]
     mark = {"AFIELD_TEST_MARK": str(tmp_path)}
 
     def processes():

@@ -1,7 +1,6 @@
 """Stills and sequences."""
 
 import os
-import pty
 import signal
 import subprocess
 
@@ -196,11 +195,12 @@ def test_an_output_may_have_any_name_and_be_a_link_but_not_to_a_pipe(tmp_path):
     assert (tmp_path / "pipe.png").is_fifo()
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGHUP])
-def test_an_interrupted_video_leaves_nothing_and_the_bar_takes_no_prints(tmp_path, how):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+def test_an_interrupted_video_leaves_nothing_and_the_bar_takes_no_prints(tmp_path, name):
+    how = signal.Signals[name]
     sheet = write_files(tmp_path / "sheet", {"a.py": "print('hello')"})
     command = [*AFIELD, "render", sheet, "-o", tmp_path / "a.mkv", "--size=8x8", "--frames=999999"]
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,

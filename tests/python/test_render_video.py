@@ -1,6 +1,5 @@
 """Video, read back with PyAV."""
 
-import resource
 import signal
 import wave
 from fractions import Fraction
@@ -96,6 +95,8 @@ def test_the_sheets_sound_is_in_the_video_from_the_start_time(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["a.mkv", "a.png"])
 def test_a_full_disk_is_named_and_the_earlier_file_is_intact(tmp_path, name):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a file")
+
     def fill_up():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))

@@ -1,7 +1,6 @@
 """A sheet's folder: which files are boxes, and saves that are whole and overwrite nothing."""
 
 import os
-import resource
 import subprocess
 import sys
 
@@ -72,6 +71,7 @@ def test_a_reader_that_has_the_file_open_never_sees_half_a_save(tmp_path):
 
 
 def test_a_save_that_does_not_fit_changes_no_file(tmp_path):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a file")
     write_files(tmp_path, {"a.py": "a", "b.py": "b"})
     script = (
         "import pathlib; from afield.sheet import write_text\n"

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import re
 import signal
 import stat
@@ -239,7 +238,7 @@ def test_the_manual_has_every_option_of_a_command(name, capsys, monkeypatch):
 
 def test_a_terminal_merges_repeats_and_keeps_the_frame_rate_on_its_last_line(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
-    screen, tty = pty.openpty()
+    screen, tty = os.openpty()
     terminal = Terminal("mine", tty, tty)
     terminal(StageReport("running"))
     terminal(ClockReport(fps=59.9, playing=True, size=(8, 6), frame=7))

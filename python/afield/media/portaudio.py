@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from afield._extras import require
 from afield.errors import Error
+from afield.platform import devices as system
 from afield.platform import devices
 
 Kind = Literal["input", "output"]
@@ -28,7 +29,7 @@ def library() -> Any:
     try:
         module = require("sounddevice", "sound")
     except OSError:
-        raise Error("PortAudio is not installed: run sudo apt install libportaudio2") from None
+        raise Error(f"PortAudio is not installed: {system.ADVICE['portaudio']}") from None
 
     _listed.update(devices.sound_cards())
     atexit.register(_await_streams)  # which runs before sounddevice's own handler ends PortAudio

@@ -5,7 +5,7 @@ import ctypes
 import sys
 from typing import Any
 
-from afield.platform import child_process, devices
+from afield.platform import child_process, devices, this_process
 from afield.protocol.preview import Preview
 
 devices.choose_glfw()
@@ -96,6 +96,7 @@ def main() -> None:
     place = None
     glfw.set_window_refresh_callback(window, lambda _: _draw(window, still))
     _draw(window, still)
+    this_process.share_focus()  # with the canvas, which is about to cover this window
     print(still.path, flush=True)
     while not glfw.window_should_close(window) and not glfw.get_key(window, glfw.KEY_ESCAPE):
         glfw.wait_events_timeout(_POLL_SECONDS)
@@ -107,6 +108,8 @@ def main() -> None:
             if place[0] != before[0]:  # a window manager moves no fullscreen window
                 glfw.set_window_monitor(window, None, *place[0], *mode.size, glfw.DONT_CARE)
             glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+        if glfw.get_window_attrib(window, glfw.FOCUSED):
+            this_process.share_focus()
         if still.poll():
             _draw(window, still)
 

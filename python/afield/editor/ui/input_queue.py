@@ -71,6 +71,16 @@ class Stroke(NamedTuple):
         return [word for bit, _, word, _ in _MODS if self.mods & bit]
 
 
+def _is_altgr(window: Any, key: int) -> bool:
+    """Windows gives AltGr as Ctrl+Alt, with no Ctrl key down. Many layouts type { and [ with it."""
+    control = any(
+        glfw.get_key(window, it) for it in (glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_CONTROL)
+    )
+    return not control and (
+        key == glfw.KEY_RIGHT_ALT or glfw.get_key(window, glfw.KEY_RIGHT_ALT) > 0
+    )
+
+
 class InputQueue:
     def __init__(self, window: EditorWindow) -> None:
         self.pending: deque[tuple[str, Any]] = deque()
@@ -103,12 +113,14 @@ class InputQueue:
         self.touched_at = time.monotonic()
         self.pending.append((kind, detail))
 
-    def _key(self, _: Any, key: int, scancode: int, action: int, mods: int) -> None:
+    def _key(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
         if action == glfw.REPEAT or key not in _NAMES:  # ImGui repeats by itself
             return
         name, down = _NAMES[key], action == glfw.PRESS
         types = key <= glfw.KEY_WORLD_2 or glfw.KEY_KP_0 <= key <= glfw.KEY_KP_ADD
         label = (types and glfw.get_key_name(key, scancode)) or ""
+        if mods & glfw.MOD_CONTROL and _is_altgr(window, key):
+            mods &= ~(glfw.MOD_CONTROL | glfw.MOD_ALT)
         if name in _MODIFIERS:
             mods = mods | _MODIFIERS[name] if down else mods & ~_MODIFIERS[name]
         elif label.isascii():

@@ -16,6 +16,7 @@ _MIDI_SEQUENCER = Path("/dev/snd/seq")
 ADVICE = {
     "opencl": "apt install pocl-opencl-icd ocl-icd-libopencl1",
     "opengl": "apt install libegl1 libgl1 libgl1-mesa-dri",
+    "portaudio": "run sudo apt install libportaudio2",
     "vulkan": "apt install libvulkan1",
     "oclgrind": "apt install oclgrind",
 }

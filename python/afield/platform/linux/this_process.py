@@ -21,3 +21,7 @@ def is_held_up() -> bool:
     except OSError:
         return False
     return status.rpartition(b") ")[2].startswith(b"T")  # the state follows the name
+
+
+def share_focus() -> None:
+    """Let another process's window take the keys from this one's. X11 lets any."""

@@ -12,6 +12,7 @@ CAMERA_CODEC_OPTION = "vcodec"
 ADVICE = {
     "opencl": "Intel's CPU Runtime for OpenCL",
     "opengl": "Mesa's opengl32.dll, beside python.exe",
+    "portaudio": "run pip install --force-reinstall sounddevice",
     "vulkan": "install the driver from your GPU's maker",
     "oclgrind": "use Linux or WSL, since afield cannot use Oclgrind on Windows",
 }

@@ -59,3 +59,8 @@ def is_held_up() -> bool:
     info = (ctypes.c_ulong * 18)(72)  # a GUITHREADINFO, which begins with its size and its flags
     known = _api.user32.GetGUIThreadInfo(threading.main_thread().native_id, info)
     return bool(known and info[1] & _MOVING_OR_IN_MENU)
+
+
+def share_focus() -> None:
+    """Windows forgets it at the user's next key or click, so call it often."""
+    _api.user32.AllowSetForegroundWindow(-1)  # any process
