@@ -13,7 +13,6 @@ from typing import Any, Literal
 
 from afield._extras import require
 from afield.errors import Error
-from afield.platform import devices as system
 from afield.platform import devices
 
 Kind = Literal["input", "output"]
@@ -29,7 +28,7 @@ def library() -> Any:
     try:
         module = require("sounddevice", "sound")
     except OSError:
-        raise Error(f"PortAudio is not installed: {system.ADVICE['portaudio']}") from None
+        raise Error(f"PortAudio is not installed: {devices.ADVICE['portaudio']}") from None
 
     _listed.update(devices.sound_cards())
     atexit.register(_await_streams)  # which runs before sounddevice's own handler ends PortAudio
