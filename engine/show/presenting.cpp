@@ -124,6 +124,8 @@ void Display::present(gl::Texture& drawn, bool waitForRefresh) {
       compose(shown, *ready, picture, overlaid ? overlay_.get() : nullptr);
     }
     copyToWindow(*shown.window, *ready, waitForRefresh && &shown == first);
+    // A swap that came out cropped is replaced at once.
+    if (shown.window->takeDamage()) copyToWindow(*shown.window, *ready, false);
   }
 }
 

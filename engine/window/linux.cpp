@@ -47,6 +47,10 @@ void hintForSystem() {
 #endif
 }
 
+bool onWayland() {
+  return x11Display() == nullptr;
+}
+
 Native nativeOf(GLFWwindow* window) {
   if (void* display = x11Display()) return {Api::Glx, display, glfwGetGLXContext(window)};
   return {Api::Egl, glfwGetEGLDisplay(), glfwGetEGLContext(window)};

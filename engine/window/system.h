@@ -11,6 +11,7 @@ namespace afield::window {
 bool startGlfw();
 /// Adds the system's own hints to those of the next window.
 void hintForSystem();
+bool onWayland();
 Native nativeOf(GLFWwindow* window);
 /// Brings the window to the top, which with no window manager nothing else would. GLFW's own way
 /// would also take the keyboard's focus.

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/host.h"
 #include "window/system.h"
+#include "window/wayland.h"
 
 namespace afield::window {
 namespace {
@@ -48,7 +49,9 @@ Window::Window(const Window* sharing) {
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);
   hintForSystem();
-  handle_ = glfwCreateWindow(64, 64, "afield", nullptr, sharing ? sharing->handle_ : nullptr);
+  const auto [width, height] = onWayland() ? wayland::firstSize() : Size{64, 64};
+  handle_ =
+      glfwCreateWindow(width, height, "afield", nullptr, sharing ? sharing->handle_ : nullptr);
   if (handle_ == nullptr) {
     throw Error(fmt::format("cannot open a window with OpenGL 4.5: {}", lastGlfwError()));
   }
@@ -86,6 +89,10 @@ void Window::pollAll(double seconds) {
 }
 
 void Window::showWindowed(Size size, std::optional<Size> position) {
+  if (onWayland()) {
+    size = wayland::inPoints(handle_, size);
+    if (fullscreen()) hide();
+  }
   if (glfwGetWindowMonitor(handle_) != nullptr) {
     glfwSetWindowMonitor(handle_, nullptr, 40, 40, size[0], size[1], GLFW_DONT_CARE);
   }
@@ -101,7 +108,7 @@ void Window::showFullscreen(int monitor) {
   if (mode == nullptr) return;  // it has just gone
   const Monitor before = std::exchange(filled_, monitors().at(monitor));
   if (glfwGetWindowMonitor(handle_) == handle) {
-    if (filled_ == before) return;
+    if (filled_ == before || onWayland()) return;  // where the compositor follows the monitor
     if (filled_.position != before.position) {
       // A window manager may leave it where the monitor was, and moves no fullscreen window.
       glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_FALSE);
@@ -112,9 +119,10 @@ void Window::showFullscreen(int monitor) {
     glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_TRUE);
     return;
   }
+  hide();
+  if (onWayland()) return wayland::showFullscreen(handle_, handle);
   // Some window managers fill whichever monitor a window is on, so it is first shown on this one:
   // at its full size and with no title bar, which an audience would see.
-  hide();
   const auto [x, y] = filled_.position;
   glfwSetWindowAttrib(handle_, GLFW_DECORATED, GLFW_FALSE);
   glfwSetWindowSize(handle_, mode->width, mode->height);
@@ -138,6 +146,7 @@ void Window::hide() {
     glfwSetWindowMonitor(handle_, nullptr, 40, 40, now[0], now[1], GLFW_DONT_CARE);
   }
   glfwHideWindow(handle_);
+  waitsForRefresh_.reset();
 }
 
 void Window::setTitle(const std::string& title) {
@@ -145,6 +154,12 @@ void Window::setTitle(const std::string& title) {
 }
 
 void Window::swap(bool waitForRefresh) {
+  if (onWayland()) {
+    // For its first swap, Mesa has a buffer of the size that the window had while it was hidden.
+    const bool first = !waitsForRefresh_.has_value();
+    damaged_ = damaged_ || first;
+    waitForRefresh = waitForRefresh && !first && wayland::canWaitForRefresh();
+  }
   if (waitsForRefresh_ != waitForRefresh) glfwSwapInterval(waitForRefresh ? 1 : 0);
   waitsForRefresh_ = waitForRefresh;
   const Waiting waiting;

@@ -44,6 +44,10 @@ bool startGlfw() {
 
 void hintForSystem() {}
 
+bool onWayland() {
+  return false;
+}
+
 Native nativeOf(GLFWwindow* window) {
   // GLFW's windows own their device contexts, which therefore need no releasing.
   return {Api::Wgl, GetDC(glfwGetWin32Window(window)), glfwGetWGLContext(window)};

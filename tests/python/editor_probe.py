@@ -7,6 +7,9 @@ import queue
 import sys
 import threading
 
+import afield.editor.ui  # noqa: F401  (first, as in the editor, since it chooses the GLFW)
+
+# isort: split
 from imgui_bundle import imgui
 
 from afield.cli import main

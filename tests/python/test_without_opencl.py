@@ -59,7 +59,7 @@ def test_the_demo_traces_the_julia_set_and_a_kernel_says_what_to_install(tmp_pat
         show.until_state("julia", "done")
         show.frames()
         colours = show.pixels()[..., :3].astype(int)
-    # The floor and the sky are grey, and the set is not.
+    # The sky is grey, and the set is not.
     assert 0.03 < np.mean(np.ptp(colours, axis=2) > 40) < 0.6
 
 

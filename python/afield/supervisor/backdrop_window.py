@@ -8,7 +8,7 @@ from typing import Any
 from afield.platform import child_process, devices, this_process
 from afield.protocol.preview import Preview
 
-devices.choose_glfw()
+devices.choose_glfw(as_the_stage=True)
 
 import glfw  # noqa: E402
 

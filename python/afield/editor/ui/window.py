@@ -73,11 +73,12 @@ class EditorWindow:
         glfw.window_hint_string(glfw.X11_CLASS_NAME, "afield")
         glfw.window_hint_string(glfw.WAYLAND_APP_ID, "afield")
         monitor = glfw.get_primary_monitor()
-        unit = 1.0  # of the window system, in a point
-        if glfw.get_platform() != glfw.PLATFORM_WAYLAND:
-            unit = glfw.get_monitor_content_scale(monitor)[0]
-        room = glfw.get_monitor_workarea(monitor)[2:]
-        width, height = (int(min(n * unit, most)) for n, most in zip(_LARGEST, room, strict=True))
+        scale = glfw.get_monitor_content_scale(monitor)[0]
+        room = glfw.get_monitor_workarea(monitor)[2:]  # in pixels
+        # Wayland measures a window in points, and the others in pixels.
+        unit = scale if glfw.get_platform() == glfw.PLATFORM_WAYLAND else 1.0
+        pixels = (min(n * scale, most) for n, most in zip(_LARGEST, room, strict=True))
+        width, height = (int(n / unit) for n in pixels)
         self.handle = glfw.create_window(width, height, "afield", None, None)
         if not self.handle:
             raise Error(f"the editor cannot open its window: {self._failure}")

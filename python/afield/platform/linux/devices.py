@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from afield._paths import PACKAGE
+
 OPENCL_LIBRARY = "libOpenCL.so.1"
 NVIDIA_OPENCL = "libnvidia-opencl.so.1"
 #: FFmpeg's name for the system's cameras, and the option that asks one for compressed pictures.
@@ -27,25 +29,53 @@ def has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def choose_glfw() -> None:
-    """Have a later `import glfw` load a GLFW for Wayland, if a compositor is there to answer.
-
-    imgui-bundle's own, which it would load otherwise, has only X11.
-    """
-    import importlib.util
+def _compositor_answers() -> bool:
     import socket
 
-    name, package = os.environ.get("WAYLAND_DISPLAY"), importlib.util.find_spec("glfw")
-    if not name or not package or not package.origin:
-        return
+    if not (name := os.environ.get("WAYLAND_DISPLAY")):
+        return False
     with socket.socket(socket.AF_UNIX) as trial:
-        if trial.connect_ex(os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), name)):
-            return
-    # PyPI's package has a library for each window system, and conda has one for both.
-    pypi = Path(package.origin).with_name("wayland") / "libglfw.so"
-    for library in (pypi, Path(sys.prefix, "lib", "libglfw.so.3")):
-        if library.exists():
-            os.environ.setdefault("PYGLFW_LIBRARY", str(library))
+        return not trial.connect_ex(os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), name))
+
+
+def _engine_has_wayland() -> bool:
+    """A wheel's own GLFW has. The system's may be built for X11 alone, as Debian 12's is."""
+    import ctypes
+
+    if any(PACKAGE.with_name("afield.libs").glob("libglfw*")):
+        return True
+    try:
+        return hasattr(ctypes.CDLL("libglfw.so.3"), "glfwGetWaylandDisplay")
+    except OSError:
+        return False
+
+
+def _glfw_for_wayland() -> str | None:
+    """PyPI's package has a library for each window system, and conda has one for both."""
+    import importlib.util
+
+    package = importlib.util.find_spec("glfw")
+    pypi = (
+        [Path(package.origin).parent / "wayland/libglfw.so"] if package and package.origin else []
+    )
+    return next(
+        (str(it) for it in (*pypi, Path(sys.prefix, "lib/libglfw.so.3")) if it.exists()), None
+    )
+
+
+def choose_glfw(as_the_stage: bool = False) -> None:
+    """Have a later `import glfw` use Wayland if a compositor answers, and X11 otherwise.
+
+    With `as_the_stage`, only if the engine will too, since XWayland numbers monitors its own way.
+    """
+    library = _glfw_for_wayland()
+    if library and _compositor_answers() and (not as_the_stage or _engine_has_wayland()):
+        os.environ["XDG_SESSION_TYPE"] = "wayland"  # which both GLFW and its binding go by
+        os.environ.setdefault("PYGLFW_LIBRARY", library)  # imgui-bundle's own has only X11
+    else:
+        os.environ["XDG_SESSION_TYPE"] = "x11"
+        if library and os.environ.get("PYGLFW_LIBRARY") == library:
+            del os.environ["PYGLFW_LIBRARY"]  # the editor's choice, inherited
 
 
 def has_nvidia_opencl() -> bool:

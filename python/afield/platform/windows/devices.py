@@ -22,7 +22,7 @@ def has_display() -> bool:
     return True
 
 
-def choose_glfw() -> None:
+def choose_glfw(as_the_stage: bool = False) -> None:
     """Any GLFW will do."""
 
 
