@@ -41,5 +41,7 @@ def demo(
     from afield.render.plan import Plan
 
     picture = folder.parent / f"{name}.png"
-    carry_out(Sheet.at(folder), Plan(picture), options)
+    # On a CPU, the usual size and samples would take minutes to trace.
+    plan = Plan(picture, size=(640, 360), samples=8) if name == TRACED_DEMO else Plan(picture)
+    carry_out(Sheet.at(folder), plan, options)
     print(f"There is no display, so the picture is in {picture}")

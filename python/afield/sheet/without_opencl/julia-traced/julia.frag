@@ -4,6 +4,6 @@
 
 // afTrap.w is how near the orbit of p came to the origin.
 void surface(vec3 p, inout Material m) {
-    m.color = mix(vec3(0.9, 0.3, 0.06), vec3(0.1, 0.35, 0.8), smoothstep(0.1, 0.6, afTrap.w));
+    m.color = mix(vec3(0.9, 0.3, 0.06), vec3(0.1, 0.35, 0.8), smoothstep(0.3, 0.7, afTrap.w));
     m.roughness = 0.25;
 }
