@@ -1,20 +1,12 @@
 #!/usr/bin/env bash
-# rattler-build runs this in a copy of the source, with $PREFIX as the environment to install into.
+# rattler-build runs this, with $PREFIX as the environment to install into.
 set -euo pipefail
-source packaging/compiler.sh
-# conda-forge lacks two of the build's tools, and some libraries at the versions that afield needs.
-unset PIP_NO_INDEX PIP_NO_DEPENDENCIES PIP_NO_BUILD_ISOLATION PIP_IGNORE_INSTALLED
+"$PYTHON" -m pip install -q --no-deps "$AFIELD_WHEEL"
+rm "$SP_DIR"/afield-*.dist-info/direct_url.json # it names the folder that the wheel was in
+
+# conda-forge lacks these, or has them only in older versions.
 BUNDLED=(fontpkg-inter fontpkg-jetbrains-mono fonttools imgui-bundle OpenImageIO)
-
-"$PYTHON" -m venv build/python
-"$PYTHON" packaging/requirements.py build | build/python/bin/pip install -q -r /dev/stdin
-build/python/bin/python packaging/licenses.py build/licenses "$PREFIX" \
-  glm xxhash opencl-headers libvulkan-headers libegl-devel
-build/python/bin/pip wheel -v --no-deps --no-build-isolation --wheel-dir build/plain . \
-  -C build-dir=build/cmake -C "cmake.define.CMAKE_PREFIX_PATH=$PREFIX;$PWD/build/sources" \
-  -C "cmake.define.AFIELD_LICENSES=$PWD/build/licenses"
-"$PYTHON" -m pip install --no-deps build/plain/*.whl
-
+unset PIP_NO_INDEX
 # In a folder of their own, so that they overwrite no other package's files.
 "$PYTHON" packaging/requirements.py "${BUNDLED[@]}" | "$PYTHON" -m pip install -q --no-deps fontpkg \
   --only-binary :all: --no-compile --target "$SP_DIR/afield_bundled" -r /dev/stdin

@@ -1,43 +1,33 @@
-# afield with its own OpenCL and OpenGL for the CPU. `./dev conda` builds it with rattler-build.
+# afield's wheel, with its own OpenCL and OpenGL for the CPU. `./dev conda` builds it with
+# rattler-build, and `./dev trial conda` tests it.
+context:
+  wheel: ${{ env.get("AFIELD_WHEEL") }}
+
 package:
   name: afield
-  version: 0.1.0
+  version: ${{ (wheel | split("/") | last | split("-"))[1] }}
 
 source:
-  - path: ../..
-  # Clipper and KISS FFT, which conda-forge lacks: see fetch_sources in ../common.sh.
-  - path: ../../build/sources
-    target_directory: build/sources
-    use_gitignore: false
+  path: ../..
+  filter: [LICENSE, pyproject.toml, packaging/requirements.py]
 
 build:
   script:
     file: build.sh
     env:
-      CCACHE_DIR: ${{ env.get("CCACHE_DIR", default="") }}
-      CMAKE_BUILD_PARALLEL_LEVEL: ${{ env.get("CMAKE_BUILD_PARALLEL_LEVEL", default="") }}
+      AFIELD_WHEEL: ${{ wheel }}
   dynamic_linking:
-    binary_relocation: ["**/afield/_engine*.so"]
+    # The wheels' libraries find one another already. Python's own path leads to the drivers.
+    binary_relocation: false
 
 requirements:
-  build:
-    - gxx_linux-64 13.*
-    - sysroot_linux-64 2.28.*
-    - ccache
-    - cmake
-    - ninja
   host:
     - python
     - pip
-    - fmt 9.1.*
-    - fribidi
-    - glfw >=3.5
-    - glm
-    - libegl-devel
-    - libvulkan-headers
-    - opencl-headers
-    - xxhash
   run:
+    - __glibc >=2.28
+    - libgcc
+    - libstdcxx
     - python
     - cssselect2 >=0.7
     - msgspec >=0.20
@@ -65,13 +55,6 @@ requirements:
     - fonttools >=4.68
     - imgui-bundle ==1.93.0
     - py-openimageio >=3
-
-tests:
-  - python:
-      imports: [afield._engine, afield.editor.ui.app]
-      pip_check: true
-  - script:
-      - afield doctor
 
 about:
   summary: Live-code visuals in Python, GLSL and OpenCL
