@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -70,26 +71,19 @@ bool isDoubledSign(const Tokens& tokens, size_t i) {
 struct Statement {
   void take(const Tokens& tokens, size_t i) {
     const Token& token = tokens[i];
-    if (std::exchange(ended, false)) {
-      constant = false;
-      first = i;
-    }
-    constant |= token.isAnyOf({"uniform", "layout", "constant", "__constant", "__attribute__"}) ||
-                (token == "const" && blocks == 0);
+    if (std::exchange(ended, false)) constant = false;
+    constant |= token.isAnyOf({"uniform", "layout", "constant", "__constant", "__attribute__"});
     if (token == "{" && (lists > 0 || tokens[i - 1] == "=")) {
       ++lists;
     } else if (token == "}" && lists > 0) {
       --lists;
     } else if (token.isAnyOf({"{", "}", ";"})) {
-      blocks = std::max(0, blocks + int{token == "{"} - int{token == "}"});
       ended = true;
     }
   }
 
-  size_t first = 0;
   bool constant = false;
   bool ended = true;
-  int blocks = 0;
   int lists = 0;  ///< open braces of an initial value
 };
 
@@ -104,6 +98,57 @@ std::set<std::string_view> namesReached(std::vector<std::string_view> open, cons
       open.insert(open.end(), found->second.begin(), found->second.end());
   }
   return reached;
+}
+
+/// A macro, or a statement such as "const float a = 1.0, b = 2.0;". In tokens.
+struct NamedValue {
+  size_t first, end;
+  std::vector<std::string_view> names;
+};
+
+std::vector<NamedValue> namedValuesOf(const Tokens& tokens) {
+  std::vector<NamedValue> values;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const bool macro = tokens[i].startsDirective && tokens[i + 1] == "define";
+    const bool constant = tokens[i] == "const" && !tokens[i].inDirective &&
+                          !tokens[i - 1].isAnyOf({"(", ","}) && tokens[i + 3].isAnyOf({"=", "["});
+    if (!macro && !constant) continue;
+    NamedValue value{i, i + 1, {tokens[i + 2].text}};
+    for (size_t& end = value.end; end < tokens.size(); ++end) {
+      const Token& token = tokens[end];
+      if (macro ? token.startsDirective || !token.inDirective : token.isAnyOf({";", "const"}))
+        break;
+      if (constant && token.isName() && tokens[end + 1] == "=") value.names.push_back(token.text);
+    }
+    values.push_back(std::move(value));
+  }
+  return values;
+}
+
+/// The `const` of each statement that the `live` tokens reach, through macros and other constants.
+std::vector<size_t> constantsMadeFrom(const Tokens& tokens, const std::set<size_t>& live) {
+  const std::vector<NamedValue> values = namedValuesOf(tokens);
+  std::map<std::string_view, std::vector<const NamedValue*>> readers;
+  std::vector<const NamedValue*> open;
+  for (const NamedValue& value : values) {
+    for (size_t i = value.first; i < value.end; ++i) {
+      if (tokens[i].isName()) readers[tokens[i].text].push_back(&value);
+      if (live.contains(i)) open.push_back(&value);
+    }
+  }
+  std::set<const NamedValue*> reached;
+  std::vector<size_t> keywords;
+  while (!open.empty()) {
+    const NamedValue* value = open.back();
+    open.pop_back();
+    if (!reached.insert(value).second) continue;
+    if (tokens[value->first] == "const") keywords.push_back(value->first);
+    for (const std::string_view name : value->names) {
+      const std::vector<const NamedValue*> next = std::exchange(readers[name], {});
+      open.insert(open.end(), next.begin(), next.end());
+    }
+  }
+  return keywords;
 }
 
 }  // namespace
@@ -127,12 +172,8 @@ Literals::Literals(const Expanded& source) : text_(steadyText(source)), tokens_(
     std::optional<Literal> literal = literalOf(token);
     if (!literal) continue;
     literal->constant = constant || tokens_[i - 1] == "##" || tokens_[i + 1] == "##";
-    Place place = placeOf(i, *literal);
-    if (!token.inDirective && tokens_[statement.first] == "const" &&
-        tokens_[statement.first + 3].isAnyOf({"=", "["}))
-      place.constant = statement.first;
+    places_.push_back(placeOf(i, *literal));
     literals_.push_back(*literal);
-    places_.push_back(place);
     macroOf.push_back(macro);
   }
   const std::set<std::string_view> constantMacros = namesReached(std::move(inConstants), uses);
@@ -151,7 +192,7 @@ Literals::Place Literals::placeOf(size_t number, Literal& literal) const {
   const bool begins = before.kind == Token::Kind::Mark
                           ? !before.isAnyOf({")", "]", "}"}) && !isDoubledSign(tokens_, first - 1)
                           : before == "return" || tokens_.match(first - 3, {"#", "define"});
-  return {first, number, first < number && !begins, {}};
+  return {first, number, first < number && !begins};
 }
 
 std::string Literals::outline() const {
@@ -170,15 +211,15 @@ std::string Literals::outline() const {
 
 std::string Literals::with(const std::map<size_t, std::string>& names) const {
   Rewriter rewriter(text_);
-  std::set<size_t> constants;
+  std::set<size_t> live;
   for (const auto& [index, name] : names) {
     const Place& place = places_.at(index);
     rewriter.replace(tokens_[place.first], tokens_[place.last],
                      (place.adds ? " + " : " ") + name + " ");
-    // Before GLSL 4.20, a local constant cannot come from a variable.
-    if (place.constant && constants.insert(*place.constant).second)
-      rewriter.replace(tokens_[*place.constant], "");
+    live.insert(place.last);
   }
+  for (const size_t keyword : constantsMadeFrom(tokens_, live))
+    rewriter.replace(tokens_[keyword], "");
   return rewriter.result();
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,14 +32,14 @@ class Literals {
   /// that are annotations.
   std::string outline() const;
   /// The text with names for some literals, which are given by index. Lines keep their numbers.
+  /// What was `const` and is made from one of them becomes a variable.
   std::string with(const std::map<size_t, std::string>& names) const;
 
  private:
   /// In tokens.
   struct Place {
     size_t first, last;
-    bool adds;                       ///< its first sign may stand between two operands
-    std::optional<size_t> constant;  ///< the `const` of the local variable that it initialises
+    bool adds;  ///< its first sign may stand between two operands
   };
 
   Place placeOf(size_t number, Literal& literal) const;

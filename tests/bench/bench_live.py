@@ -39,7 +39,7 @@ shader.level = {red} / 255
 """
 KERNEL = """kernel void fill(write_only image2d_t out) {{
     int2 at = (int2)(get_global_id(0), get_global_id(1));
-    write_imagef(out, at, (float4)({red} / 255.0f, {salt} * 1e-9f, 0, 1));
+    write_imagef(out, at, (float4)({red} / 255.0f, (float){salt} * 1e-9f, 0, 1));
 }}
 """
 HEAVY = """shader = makeShaderFromElement(_self)

@@ -62,13 +62,13 @@ TEST(Literals, AnOutlineIgnoresValuesSignsAndAnnotationsAndNothingElse) {
 }
 
 TEST(Literals, ThoseThatMustBeConstantAreKnown) {
-  EXPECT_EQ(listed("const float a = 1.5; float b = 2.5; uniform float c = 3.5;"), "1.5! 2.5 3.5!");
+  EXPECT_EQ(listed("const float a = 1.5; float b = 2.5; uniform float c = 3.5;"), "1.5 2.5 3.5!");
   EXPECT_EQ(listed("constant float t[] = {1.5, {2.5}}; float f(const float x) { return 3.5; }"),
             "1.5! 2.5! 3.5");
   EXPECT_EQ(listed("void f() { const float a = 1.5; __constant float b = 2.5; g(3.5); }"),
             "1.5 2.5! 3.5");
   EXPECT_EQ(
-      listed("#define A 1.5\n#define B A\n#define C 2.5\nconst float b = B;\n#if 3.5\n#endif"),
+      listed("#define A 1.5\n#define B A\n#define C 2.5\nconstant float b = B;\n#if 3.5\n#endif"),
       "1.5! 2.5 3.5!");
   EXPECT_EQ(listed("#define F 1.5##f"), "1.5!");
 }
@@ -76,6 +76,16 @@ TEST(Literals, ThoseThatMustBeConstantAreKnown) {
 TEST(Literals, ALocalConstantThatIsLiveBecomesAVariable) {
   const Literals literals(expandedFrom("void f() {\nconst vec2 a = vec2(1.5, -2.5);\n}"));
   EXPECT_EQ(literals.with({{0, "p"}, {1, "q"}}), "void f() {\n vec2 a = vec2( p ,  q );\n}\n");
+}
+
+TEST(Literals, SoDoesEachConstantThatIsMadeFromIt) {
+  const std::string rest =
+      "#define B b\n{0} float c = B;\nconst int n = 2;\n"
+      "void f(const float v[n]) {{ {0} float d = c; }}\n";
+  const Literals literals(
+      expandedFrom("const float a = 1.5, b = 2.5;\n" + fmt::format(fmt::runtime(rest), "const")));
+  EXPECT_EQ(literals.with({{1, "p"}}),
+            " float a = 1.5, b =  p ;\n" + fmt::format(fmt::runtime(rest), ""));
 }
 
 /// A sum of products of whole numbers that are written with a point, and with signs at random.
@@ -120,7 +130,8 @@ TEST(Literals, AnyTextKeepsItsLines) {
     for (size_t i = 0; i < literals.all().size(); ++i) names[i] = "_afLive0";
     const std::string live = literals.with(names);
     EXPECT_EQ(std::ranges::count(live, '\n'), std::ssize(source.lines())) << text;
-    const std::string passed = cl::withLiveArguments(live, {{"_afLive0", 0, Literal::Suffix::Float}}, true);
+    const std::string passed =
+        cl::withLiveArguments(live, {{"_afLive0", 0, Literal::Suffix::Float}}, true);
     EXPECT_EQ(std::ranges::count(passed, ';'), std::ranges::count(live, ';')) << text;
   }
 }

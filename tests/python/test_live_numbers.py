@@ -38,6 +38,20 @@ SHEETS = {
         "a.frag": "#define K NUMBER\n"
         "void mainImage(out vec4 c, vec2 p) { c = vec4(0.6 - K, 0, 0, 1); }"
     },
+    "const": {
+        "a.frag": "#version 330 compatibility\nconst float k = NUMBER;\n"
+        "const vec2 left = vec2(0.6 - k);\n" + RED.replace("RED", "left.x")
+    },
+    "isf": {
+        "effects/less.fs": '/*{"PASSES": [{"TARGET": "a", "FLOAT": true}, {}]}*/\n'
+        "const float k = NUMBER;\n"
+        + RED.replace("RED", "PASSINDEX == 0 ? k : 0.6 - IMG_THIS_PIXEL(a).r"),
+        "a.py": "less = loadEffect('effects/less.fs')\n_r = lambda: canvas.show(less(size=_size))",
+    },
+    "patch": {
+        "effects/less.cl": KERNEL.format("0.6 - NUMBER").replace("write_only", "__wr"),
+        "a.py": "less = loadEffect('effects/less.cl')\n_r = lambda: canvas.show(less(size=_size))",
+    },
     "progressive": {"a.frag": "uniform int n; // = _sample\n" + SHADER},
 }
 
@@ -148,14 +162,14 @@ def test_the_plain_build_takes_over_a_shaders_uniforms_and_pictures(staged):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("a.frag", "const float k = NUMBER;\n" + RED.replace("RED", "k")),
+        ("a.frag", "uniform float k = NUMBER;\n" + RED.replace("RED", "k")),
         (
             "a.frag",
             "float v[int(NUMBER * 10.1)];\n" + RED.replace("RED", "v.length() / 10."),
         ),
         ("a.cl", "constant float c = NUMBERf;\n" + KERNEL.format("c")),
     ],
-    ids=["const", "size", "constant"],
+    ids=["default", "size", "constant"],
 )
 def test_a_number_that_must_be_constant_builds(staged, path, text):
     show = staged(given({path: text}, "0.2"))
