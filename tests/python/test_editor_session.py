@@ -289,6 +289,25 @@ def test_check_puts_its_findings_on_their_lines(start):
     assert list(fault_lines("a.cl", bench.workspace.check.faults)) == [2]
 
 
+def test_of_boxes_that_are_added_at_once_only_the_first_goes_on_air(start):
+    bench = start(idle_py="", sheet_toml='boxes.idle.run = "manual"')
+    bench.session.layering = True
+    for name in "abc":
+        boxes.add(bench.session, name, {".py": "solid(1).show()"}, {})
+    assert bench.toml()["layers"] == {"a": {"opacity": 1}, "b": {"opacity": 0}, "c": {"opacity": 0}}
+
+
+def test_a_box_whose_deletion_waits_does_not_come_on_air_without_its_layer(start):
+    toml = 'edits.land = "take"\nboxes.a.layer = "top"\nlayers.top.opacity = 0.2'
+    bench, red = start(a_py="solid(1, 0, 0).show()", sheet_toml=toml), "int(canvas.read()[0, 0, 0])"
+    bench.wait(lambda: bench.value(red) == 51)
+    boxes.delete(bench.session, "a")
+    bench.wait(lambda: bench.show.set.waiting == ["a.py"] and bench.value(red) != 51)
+    assert bench.value(red) == 0
+    bench.session.undo.undo()
+    bench.wait(lambda: bench.value(red) == 51)
+
+
 def test_a_recording_exports_what_was_played(start, tmp_path):
     shader = (
         "uniform float red;  // = 0 [0, 1]\nvoid main() { gl_FragColor = vec4(red, 0, 1, 1); }\n"

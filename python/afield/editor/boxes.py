@@ -15,6 +15,7 @@ from afield.editor.session import Session
 from afield.editor.show_state import BoxFrame, PlacedBox, ShowState, bottom_of
 from afield.editor.undo import Step
 from afield.errors import Error
+from afield.protocol.events import StartEvent, StopEvent
 from afield.protocol.message import Reply
 from afield.protocol.requests import RenameRequest, SettingChange
 from afield.sheet import boxes_in, check_name, is_source
@@ -133,7 +134,9 @@ def set_option(session: Session, name: str, key: str, value: Any) -> None:
 def layer_table(show: ShowState, layer: str, box: str) -> list[SettingChange]:
     """Makes a layer for a box. It starts at zero, unless the audience would then see less."""
     on_air = OnAir(show)
-    others = [it for it in show.boxes if it != box and on_air.of(it) not in ("off air", "stopped")]
+    # One that runs on opening may have just been added, or have stopped and left its picture.
+    begun = (n for n, it in show.boxes.items() if it.run == "open" or on_air.of(n) != "stopped")
+    others = [it for it in begun if it != box and on_air.of(it) != "off air"]
     if box in show.boxes:  # it has been drawing among those of no layer
         others = [it for it in others if it not in show.boxes_on(None)]
     hidden = bool(others) or (box in show.boxes and on_air.of(box) == "off air")
@@ -148,11 +151,16 @@ class _Shelf:
         self.name = name
         self.documents: dict[str, Document] = {}
         self.entry: Any = None
+        self.left = False  # whether it was taken out of the picture
 
     def take(self) -> None:
         session, files = self.session, _saved(self.session, self.name).files
         _require_settled(session, files)
         self.entry = session.show.setting(["boxes", self.name])
+        self.left = bool(self.entry and self.entry.get("layer"))
+        if self.left:
+            # Its layer goes at once and its files may wait, and meanwhile it would be on air.
+            session.post(StopEvent(self.name, leave=True), lambda _: None)
         if self.entry is not None:
             session.configure([(["boxes", self.name], None)])
         self.documents = session.remove(files)
@@ -165,6 +173,12 @@ class _Shelf:
         session.create({p: d.text if d.base is None else d.base for p, d in self.documents.items()})
         for path, document in self.documents.items():
             session.documents[path].text = document.text
+        if (
+            self.left
+            and self.name in session.show.reports
+            and self.entry.get("run", "open") == "open"
+        ):
+            session.post(StartEvent(self.name), lambda _: None)  # its deletion had yet to land
         session.select(self.name)
 
 

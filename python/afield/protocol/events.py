@@ -71,6 +71,8 @@ class StartEvent(StageEvent[RunReply]):
 
 class StopEvent(StageEvent[RunReply]):
     box: str
+    #: Whether its picture and its handlers go too, as when the playhead leaves it.
+    leave: bool = False
 
 
 class ResetEvent(StageEvent[RunReply]):

@@ -42,7 +42,8 @@ class Commands(Part):
 
     def stop(self, event: StopEvent) -> RunReply:
         with self._console.capture() as output:
-            self._lifecycle.stop(self._boxes.named(event.box))
+            end = self._lifecycle.leave if event.leave else self._lifecycle.stop
+            end(self._boxes.named(event.box))
         return RunReply(output.getvalue())
 
     def execute(self, event: ExecEvent) -> RunReply:

@@ -32,6 +32,8 @@ class Parameters(Part):
         self._taken: set[str] = set()
         #: What sheet.toml says of each address: its saved value, its keys and its binding.
         self._settings: dict[str, tuple[Any, Any, Any]] = {}
+        #: The boxes that had tables at the last check, if there has been one.
+        self._tabled: set[str] | None = None
 
     def open(self, live: dict[str, Any], given: dict[str, Any], files: Mapping[str, str]) -> None:
         """`live` values are from before a restart, and `given` ones from the command line."""
@@ -105,6 +107,12 @@ class Parameters(Part):
                 fault = self._faults.at(None, None, f"{problem}. Give it another with --set")
                 self._console.box_failed(address.partition(".")[0], fault)
         self._taken.clear()
+        # The editor places a new box on the sheet just ahead of its files.
+        tables, before = self._boxes.settings.get("boxes", {}), self._tabled
+        self._tabled = set(tables)
+        coming = (
+            set() if before is None else {n for n in tables.keys() - before if "frame" in tables[n]}
+        )
         for address in sorted(self._settings.keys() | self._given):
             name = address.partition(".")[0]
             parameter, box = _engine.Parameter.at(address), self._boxes.by_name.get(name)
@@ -114,7 +122,7 @@ class Parameters(Part):
                 problem = parameter.misfit()
                 if given and self._options.mode != "replay":
                     problem = problem or self._names_nothing(parameter, parameter.live)
-            elif box is None or (box.run is not None and box.run.native.active):
+            elif name not in coming if box is None else box.run and box.run.native.active:
                 self._given.discard(address)
                 known = (it.address for it in _engine.Parameter.declared())
                 problem = f"there is no parameter {address}{suggestion(address, known)}"
