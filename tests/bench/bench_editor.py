@@ -1,4 +1,4 @@
-"""The editor's own time a frame on a large sheet, and its cost when idle. It needs Xvfb."""
+"""The editor's own time a frame on a large sheet and in a set, and its costs. It needs Xvfb."""
 
 import os
 import shutil
@@ -7,10 +7,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from afield.protocol.events import TransportEvent
+from afield.protocol.events import TouchEvent, TransportEvent
 from harness import Row
 
-BOXES, LINES, FRAMES = 500, 5000, 40
+BOXES, LINES, FRAMES, LAYERS = 500, 5000, 40, 8
 
 
 def make_sheet(folder):
@@ -29,6 +29,17 @@ def make_sheet(folder):
     (folder / "sheet.toml").write_text("\n".join(tables))
 
 
+def make_set(folder):
+    """Too heavy for 60 frames a second in software, so that any cost shows in the frame rate."""
+    tables = []
+    for n in range(LAYERS):
+        (folder / f"scene{n}.py").write_text(f"osc({n + 9}, 0.1, 1).rotate(0, 0.1).show()\n")
+        tables.append(f'boxes.scene{n} = {{ layer = "layer{n}", frame = [0, {n}, 10, 1] }}')
+        tables.append(f"layers.layer{n}.opacity = 0.5")
+        tables.append(f"presets.look{n}.values._layers.layer{n}.opacity = 1")
+    (folder / "sheet.toml").write_text("\n".join(tables))
+
+
 def run_for(app, seconds, done=lambda: False):
     end = time.monotonic() + seconds
     while time.monotonic() < end and not done():
@@ -42,6 +53,8 @@ def frames(app, *events):
         app.input.pending.extend(events)
         began = time.perf_counter()
         app.workspace.pump()
+        for panel in app.layout.in_front():
+            panel.tick(True)
         app.frame()
         built = time.perf_counter()
         app.window.present()
@@ -79,6 +92,36 @@ def measure(app):
     yield Row("editor: idle, paused", idle(app), "% of a core", target=5)
 
 
+def show_frames(app, thumbnails):
+    """The show's milliseconds a frame, while the editor takes its pictures and draws nothing."""
+    show, marks = app.ui.show, []
+    for seconds in (0.2, 1.0):
+        end, frame = time.monotonic() + seconds, show.clock.frame
+        while show.clocked_at < end or show.clock.frame == frame:
+            app.window.wait(0.05)
+            app.workspace.pump()
+            app.layout.panels["Mixer"].thumbnails.tick(thumbnails)
+        marks.append((show.clocked_at, show.clock.frame))
+    return 1000 * (marks[1][0] - marks[0][0]) / (marks[1][1] - marks[0][1])
+
+
+def measure_set(app):
+    ui, preview = app.ui, app.layout.panels["Mixer"].thumbnails.preview
+    ui.view = "Play"
+    run_for(app, 60, lambda: preview.pixels is not None and len(ui.show.reports) == LAYERS)
+    assert preview.pixels is not None and not ui.show.faults(), "the set did not open"
+    run_for(app, 2)
+    own = frames(app, ("move", (300, 700)))[0]
+    yield Row("editor: a mixer of eight layers, a frame", own, target=16)
+    for words, resting in (("all on air", 0), ("four at zero", 4)):
+        for n in range(resting):
+            ui.session.post(TouchEvent(f"_layers.layer{n}.opacity", 0.0))
+        turns = [[show_frames(app, on) for on in (True, False)] for _ in range(15)]
+        with_them, without = zip(*turns, strict=True)
+        work = f"editor: the show's frame at 640x360 with thumbnails of eight layers, {words}"
+        yield Row(work, with_them, peer="with none", peer_samples=without, target=0.95)
+
+
 def rows():
     if not shutil.which("Xvfb"):
         return
@@ -89,21 +132,22 @@ def rows():
             os.environ.pop("WAYLAND_DISPLAY", None)
             os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
             os.environ["XDG_STATE_HOME"] = scratch
-            yield from edit(Path(scratch, "sheet"))
+            yield from edit(Path(scratch, "sheet"), make_sheet, measure)
+            yield from edit(Path(scratch, "set"), make_set, measure_set, (640, 360))
     finally:
         server.terminate()
 
 
-def edit(folder):
+def edit(folder, make, measure, size=None):
     from afield.editor.ui.app import App
     from afield.editor.ui.window import EditorWindow
     from afield.editor.workspace import StartOptions, Workspace
     from afield.sheet import Sheet
 
     folder.mkdir()
-    make_sheet(folder)
+    make(folder)
     with EditorWindow() as window:
-        workspace = Workspace(Sheet.at(folder), StartOptions(), window.wake)
+        workspace = Workspace(Sheet.at(folder), StartOptions(size=size), window.wake)
         try:
             yield from measure(App(window, workspace))
         finally:
