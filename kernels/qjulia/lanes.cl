@@ -11,6 +11,8 @@
 #define QJ_PACKETS
 #if defined(__AVX512F__) && defined(__clang__)
 #define QJ_AVX512
+#elif defined(__AVX2__) && defined(__clang__)
+#define QJ_AVX2
 #endif
 #endif
 
@@ -28,14 +30,19 @@ typedef int qj_int;
 #define qj_to_float convert_float
 #define qj_sqrt native_sqrt
 
-#elif defined(QJ_WIDE) && defined(QJ_AVX512)
+#elif defined(QJ_WIDE) && (defined(QJ_AVX512) || defined(QJ_AVX2))
 
 // Each step of an orbit waits for the last, so the core has time for four registers' worth.
 // OpenCL's own functions stop at 16 lanes, which is why an includer has to ask for QJ_WIDE.
-#define QJ_TILE_WIDTH 8
 #define QJ_TILE_HEIGHT 8
-typedef float qj_float __attribute__((ext_vector_type(64)));
-typedef int qj_int __attribute__((ext_vector_type(64)));
+#ifdef QJ_AVX512
+#define QJ_TILE_WIDTH 8
+#else
+#define QJ_TILE_WIDTH 4
+#define QJ_HALVES  // AVX2 has only the registers for half of a packet's orbits at a time
+#endif
+typedef float qj_float __attribute__((ext_vector_type(8 * QJ_TILE_WIDTH)));
+typedef int qj_int __attribute__((ext_vector_type(8 * QJ_TILE_WIDTH)));
 #define qj_as_int(x) __builtin_astype(x, qj_int)
 #define qj_as_float(x) __builtin_astype(x, qj_float)
 #define qj_to_int(x) __builtin_convertvector(x, qj_int)
@@ -53,7 +60,11 @@ typedef int16 qj_int;
 #define qj_as_float as_float16
 #define qj_to_int convert_int16
 #define qj_to_float convert_float16
+#ifdef QJ_AVX2
+#define QJ_BY_REGISTER(f, x) ((qj_float)(f((x).lo), f((x).hi)))
+#else
 #define QJ_BY_REGISTER(f, x) f(x)
+#endif
 #define qj_sqrt sqrt
 
 #endif
@@ -76,7 +87,7 @@ QJ_INLINE bool qj_any(qj_mask mask)
     return mask;
 #elif __clang_major__ >= 14 && (defined(__SSE2__) || defined(__ARM_NEON))
     return __builtin_reduce_or(mask) < 0;  // one instruction, where PoCL's any() is many
-#elif QJ_LANES == 64
+#elif QJ_LANES > 16
     return any(mask.lo.lo | mask.lo.hi | mask.hi.lo | mask.hi.hi);
 #else
     return any(mask);
@@ -103,12 +114,16 @@ QJ_INLINE qj_float qj_divide(qj_float a, qj_float b)
 #define QJ_RSQRT(x) __builtin_ia32_rsqrt14ps512_mask(x, x, 0xFFFF)
 #define QJ_EXPONENT(x) __builtin_ia32_getexpps512_mask(x, x, 0xFFFF, 4)
 #define QJ_MANTISSA(x) __builtin_ia32_getmantps512_mask(x, 0, x, 0xFFFF, 4)
+#elif defined(QJ_AVX2)
+#define QJ_RSQRT __builtin_ia32_rsqrtps256  // good to 11 bits
+#define QJ_EXPONENT(x) __builtin_convertvector((as_int8(x) >> 23) - 127, float8)
+#define QJ_MANTISSA(x) as_float8((as_int8(x) & 0x7fffff) | 0x3f800000)
 #endif
 
-// The square root of a / b, to about four digits.
+// The square root of a / b, to three digits or more.
 QJ_INLINE qj_float qj_root_of_ratio(qj_float a, qj_float b)
 {
-#if defined(QJ_AVX512)
+#ifdef QJ_RSQRT
     const qj_float product = a * b;
     return a * QJ_BY_REGISTER(QJ_RSQRT, product);
 #elif defined(QJ_PACKETS)
@@ -147,7 +162,7 @@ QJ_INLINE qj_float qj_log(qj_float x)
 // scale * ln(x) + offset, where the logarithm may be out by 0.0001.
 QJ_INLINE qj_float qj_scaled_log(qj_float x, float scale, float offset)
 {
-#ifdef QJ_AVX512
+#ifdef QJ_MANTISSA
     const qj_float m = QJ_BY_REGISTER(QJ_MANTISSA, x), m2 = m * m;
     const qj_float low = scale * 2.8212026f * m + (offset - scale * 1.7417939f);
     const qj_float high = scale * 0.44717955f * m - scale * 1.4699568f - scale * 0.056570851f * m2;

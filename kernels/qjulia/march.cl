@@ -64,19 +64,30 @@ QJ_INLINE qj_float qj_size(qj_orbit z)
 
 // ---- The solid
 
+// The lanes whose orbits are followed together. Two halves take turns, and then share the slow end
+// of the step.
+#ifdef QJ_HALVES
+typedef float16 qj_part;
+typedef int16 qj_part_mask;
+#define qj_any_of_part(mask) (__builtin_ia32_movmskps256(as_float8((mask).lo | (mask).hi)) != 0)
+#else
+typedef qj_float qj_part;
+typedef qj_mask qj_part_mask;
+#define qj_any_of_part qj_any
+#endif
+
 // The distance needs only the sizes of the orbit, and those follow from three other numbers in
 // fewer and shorter steps: Z's real part, its dot product with 4 mu, and its size.
 typedef struct {
-    qj_float real, dot, size;
+    qj_part real, dot, size;
 } qj_sizes;
 
 QJ_INLINE qj_sizes qj_next_sizes(qj_set set, qj_sizes z)
 {
     const float imaginary2 = set.along * set.along;
-    const qj_float rest = set.real - 0.5f * z.size;
-    const qj_float shared = z.real * z.dot + imaginary2;
-    const qj_sizes next = {z.real * z.real + rest,
-                           shared + (2.0f * set.real * set.real + imaginary2 - set.real * z.size),
+    const qj_part rest = set.real - 0.5f * z.size;
+    const qj_part shared = z.real * z.dot + imaginary2;
+    const qj_sizes next = {z.real * z.real + rest, shared + (2.0f * set.real * rest + imaginary2),
                            rest * rest + shared};
     return next;
 }
@@ -87,29 +98,49 @@ QJ_INLINE qj_float qj_dot_with_mu(qj_set set, qj_vec p)
     return qj_dot(p, qj_spread((float3)(4.0f * set.real, 2.0f * set.along * set.axis)));
 }
 
-QJ_INLINE qj_float qj_distance_from(qj_set set, qj_sizes z, qj_mask wanted)
+// Where an orbit ends: |Z|^2, and the same of its derivative.
+typedef struct {
+    qj_part size, derivative2;
+} qj_end;
+
+QJ_INLINE qj_end qj_escape(qj_set set, qj_part real, qj_part dot, qj_part first_size)
 {
-    const float escaped = 4.0f * 3.0f;
+    const qj_sizes first = {real, dot, first_size};
+    qj_sizes z = qj_next_sizes(set, first);
 
     // Only the length of the derivative z' matters, and |z'|^2 <- 4 |z|^2 |z'|^2.
-    qj_float derivative2 = z.size;
-    z = qj_next_sizes(set, z);
-    z.size = wanted ? z.size : escaped;
-
+    qj_part derivative2 = first_size;
 #pragma unroll
     for (int i = 1; i < QJ_ITERATIONS; i++) {
-        const qj_mask bounded = z.size < escaped;
-        // A wide packet takes about as long to ask as to go on.
-        if ((QJ_LANES <= 16 || i % 2 == 0) && !qj_any(bounded))
+        const qj_part_mask bounded = z.size < 4.0f * 3.0f;
+        // The widest packet takes about as long to ask as to go on.
+        if ((QJ_LANES < 64 || i % 2 == 0) && !qj_any_of_part(bounded))
             break;
-        const qj_float size = z.size;
+        const qj_part size = z.size;
         z = qj_next_sizes(set, z);  // an escaped lane may overflow here, but only its size is read
         derivative2 = bounded ? derivative2 * size : derivative2;
         z.size = bounded ? z.size : size;
     }
+    const qj_end end = {z.size, derivative2};
+    return end;
+}
+
+QJ_INLINE qj_float qj_distance_from(qj_set set, qj_float real, qj_float dot, qj_float size,
+                                    qj_mask wanted)
+{
+    size = wanted ? size : 1e8f;  // which escapes at once
+#ifdef QJ_HALVES
+    const qj_end low = qj_escape(set, real.lo, dot.lo, size.lo);
+    const qj_end high = qj_escape(set, real.hi, dot.hi, size.hi);
+    const qj_float last = (qj_float)(low.size, high.size);
+    const qj_float derivative2 = (qj_float)(low.derivative2, high.derivative2);
+#else
+    const qj_end end = qj_escape(set, real, dot, size);
+    const qj_float last = end.size, derivative2 = end.derivative2;
+#endif
 
     // |z| ln|z| / (2 |z'|). Rounding can take a size that is almost 0 below it.
-    const qj_float size = qj_max(1e-12f, z.size);
+    size = qj_max(1e-12f, last);
     return qj_root_of_ratio(size, qj_abs(derivative2)) *
            qj_scaled_log(size, 0.125f, -0.25f * M_LN2_F);
 }
@@ -118,8 +149,7 @@ QJ_INLINE qj_float qj_distance_from(qj_set set, qj_sizes z, qj_mask wanted)
 // Lanes outside `wanted` hold the others up for no time, and get a meaningless answer.
 QJ_INLINE qj_float qj_distance(qj_set set, qj_vec p, qj_mask wanted)
 {
-    const qj_sizes z = {2.0f * p.x, qj_dot_with_mu(set, p), 4.0f * qj_dot(p, p)};
-    return qj_distance_from(set, z, wanted);
+    return qj_distance_from(set, 2.0f * p.x, qj_dot_with_mu(set, p), 4.0f * qj_dot(p, p), wanted);
 }
 
 // Moves p along the unit vector d to the sphere of radius 2, which holds the set, and says which
@@ -143,24 +173,22 @@ QJ_INLINE qj_mask qj_march(qj_set set, qj_vec *p, qj_vec d, float epsilon, qj_ma
     // numbers takes one multiplication.
     const qj_float start = qj_dot(*p, d);
     const qj_vec nearest = qj_along(*p, d, -start);
-    const qj_sizes base = {2.0f * nearest.x, qj_dot_with_mu(set, nearest),
-                           4.0f * qj_dot(nearest, nearest)};
-    const qj_float dot_slope = 0.5f * qj_dot_with_mu(set, d);
+    const qj_float real = 2.0f * nearest.x, least_size = 4.0f * qj_dot(nearest, nearest);
+    const qj_float dot = qj_dot_with_mu(set, nearest), dot_slope = 0.5f * qj_dot_with_mu(set, d);
     qj_float t = 2.0f * start;
-    qj_float size = t * t + base.size;
+    qj_float size = t * t + least_size;
 
-    // A lane's last stride and size tell whether it has ended, and how. NaN fails both tests.
+    // A lane's last stride tells whether it has ended, and how. A miss is NaN: it fails both tests.
     qj_float stride = wanted ? (qj_float)INFINITY : (qj_float)NAN;
-    qj_float reached = 0.0f;
     for (int i = 0; i < QJ_MAX_STEPS; i++) {
-        const qj_mask moving = stride >= epsilon && reached < 4.0f * 3.0f;
+        const qj_mask moving = stride >= epsilon;
         if (!qj_any(moving))
             break;
-        const qj_sizes z = {t * d.x + base.real, t * dot_slope + base.dot, size};
-        const qj_float ahead = qj_distance_from(set, z, moving);
-        stride = moving ? ahead : stride;
+        const qj_float ahead =
+            qj_distance_from(set, t * d.x + real, t * dot_slope + dot, size, moving);
         t = moving ? 2.0f * ahead + t : t;
-        reached = size = t * t + base.size;
+        size = t * t + least_size;
+        stride = moving ? (ahead < epsilon || size < 4.0f * 3.0f ? ahead : NAN) : stride;
     }
     *p = qj_along(*p, d, 0.5f * t - start);
     return stride < epsilon;

@@ -34,8 +34,7 @@ vec3 nextSizes(vec3 z)
 {
     float imaginary2 = shift.y * shift.y;
     float rest = shift.x - 0.5 * z.z, both = z.x * z.y + imaginary2;
-    return vec3(z.x * z.x + rest, both + (2.0 * shift.x * shift.x + imaginary2 - shift.x * z.z),
-                rest * rest + both);
+    return vec3(z.x * z.x + rest, both + (2.0 * shift.x * rest + imaginary2), rest * rest + both);
 }
 
 float distanceFrom(vec3 z)
