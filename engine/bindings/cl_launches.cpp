@@ -2,7 +2,12 @@
 // an argument and the plain forms of execute1D, 2D and 3D are called by Python directly.
 #include <fmt/core.h>
 
+#include <cmath>
+#include <limits>
+#include <utility>
+
 #include "bindings/cl_kernels.h"
+#include "bindings/dropped_result.h"
 #include "bindings/pictures.h"
 #include "bindings/wrong_calls.h"
 
@@ -61,11 +66,12 @@ cl::Event runOver(Kernel& kernel, py::handle over, const py::kwargs& arguments) 
   return kernel.launch({sizesOver(kernel, over), kernel.localSizes()});
 }
 
-/// For an object that is known to be of a bound class with no bases. Null until it is made.
+/// For an object that is known to be of a bound class. Null until it is made.
 template <class T>
 T* valueIn(PyObject* object) {
-  return static_cast<T*>(
-      reinterpret_cast<py::detail::instance*>(object)->get_value_and_holder().value_ptr());
+  auto* instance = reinterpret_cast<py::detail::instance*>(object);
+  return static_cast<T*>(instance->simple_layout ? instance->simple_value_holder[0]
+                                                 : instance->get_value_and_holder().value_ptr());
 }
 
 Kernel& kernelIn(PyObject* self) {
@@ -85,10 +91,66 @@ PyObject* eventObject(cl::Event event) {
   return Py_NewRef(last);
 }
 
+/// False unless it is one of Python's own numbers, and a float holds it with one rounding.
+bool readFloat(PyObject* value, float& number) {
+  constexpr long kExact = 1L << 24;
+  if (PyFloat_CheckExact(value)) {
+    const double given = PyFloat_AS_DOUBLE(value);
+    if (std::abs(given) > std::numeric_limits<float>::max()) return false;
+    number = static_cast<float>(given);
+    return true;
+  }
+  int overflow = 0;
+  const long whole = PyLong_CheckExact(value) ? PyLong_AsLongAndOverflow(value, &overflow) : kExact;
+  number = static_cast<float>(whole);
+  return overflow == 0 && whole < kExact && whole > -kExact;
+}
+
+/// The commonest values, with none of assignArgument()'s questions. False for all others.
+bool assignQuickly(cl::Slot& slot, PyObject* value) {
+  const cl::Type& type = slot.argument().type;
+  if (slot.argument().kind != cl::Argument::Kind::Value) {
+    static const py::handle memoryType = py::type::handle_of<cl::Memory>();
+    if (!py::type::handle_of(value).is(memoryType) || !slot.resource() ||
+        slot.resource().get() != valueIn<cl::Memory>(value)) {
+      return false;
+    }
+    slot.set(slot.resource());
+    return true;
+  }
+  if (slot.control() || type.width > 4) return false;
+  if (type.scalar == cl::Scalar::Int && type.width == 1 && PyLong_CheckExact(value)) {
+    int overflow = 0;
+    const long whole = PyLong_AsLongAndOverflow(value, &overflow);
+    if (overflow != 0 || !std::in_range<int32_t>(whole)) return false;
+    const auto number = static_cast<int32_t>(whole);
+    slot.setBytes(std::as_bytes(std::span(&number, 1)));
+    return true;
+  }
+  if (type.scalar != cl::Scalar::Float) return false;
+  if (type.width > 1 && (!PyTuple_CheckExact(value) || PyTuple_GET_SIZE(value) != type.width))
+    return false;
+  std::array<float, 4> numbers{};
+  for (int i = 0; i < type.width; ++i) {
+    if (!readFloat(type.width == 1 ? value : PyTuple_GET_ITEM(value, i), numbers[i])) return false;
+  }
+  slot.setBytes(std::as_bytes(std::span(numbers)).first(type.size));
+  return true;
+}
+
 int setDirectly(PyObject* self, PyObject* key, PyObject* value) {
   try {
     if (value == nullptr) throw ArgumentError("a kernel's arguments cannot be deleted");
-    setArgument(kernelIn(self), key, value);
+    Kernel& kernel = kernelIn(self);
+    int overflow = 0;
+    const long index = PyLong_CheckExact(key) ? PyLong_AsLongAndOverflow(key, &overflow) : -1;
+    if (index < 0) {
+      setArgument(kernel, key, value);
+      return 0;
+    }
+    kernel.update(static_cast<std::ptrdiff_t>(index), [&](cl::Slot& slot) {
+      if (!assignQuickly(slot, value)) assignArgument(slot, value, kernel.context());
+    });
     return 0;
   } catch (...) {
     py::detail::try_translate_exceptions();
@@ -125,7 +187,10 @@ class Direct {
         range.global[i] = countFrom(values[i], "a launch's size");
         range.local[i] = localFrom(values[Dimensions + i]);
       }
-      return eventObject(kernelIn(self).launch(range));
+      // On a GPU, a timed event costs twice as much as the launch.
+      if (!resultIsDropped(count)) return eventObject(kernelIn(self).launch(range));
+      kernelIn(self).launch(range, {.eventWanted = false});
+      return Py_NewRef(Py_None);
     } catch (...) {
       py::detail::try_translate_exceptions();
       return nullptr;

@@ -63,6 +63,11 @@ cl::Order orderFrom(py::handle queue, py::handle after) {
 }
 
 size_t countFrom(py::handle value, const char* what) {
+  if (PyLong_CheckExact(value.ptr())) {
+    int overflow = 0;
+    const long long plain = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+    if (plain >= 0) return plain;
+  }
   auto number = py::reinterpret_borrow<py::object>(value);
   // Field's Python 2 divided whole numbers into whole numbers, so 256.0 will do.
   if (PyFloat_Check(value.ptr()) && std::fmod(PyFloat_AS_DOUBLE(value.ptr()), 1) == 0)

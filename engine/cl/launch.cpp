@@ -46,17 +46,28 @@ void makePlan(Entry& entry, const Range& asked, const Queue& queue) {
   plan = {&device, limits, asked, range, std::move(tuning)};
 }
 
-Event enqueue(const Entry& entry, const Range& range, Queue& queue, const WaitList& waits) {
-  Event event;
-  const cl_int status = clEnqueueNDRangeKernel(
-      queue.get(), entry.get(), range.global.count, range.offset.at.data(), range.global.at.data(),
-      range.local.at.data(), waits.size(), waits.data(), event.out());
+/// `event` may be null.
+void submit(const Entry& entry, const Range& range, Queue& queue, const WaitList& waits,
+            cl_event* event) {
+  const size_t* offset = range.offset.at == Sizes().at ? nullptr : range.offset.at.data();
+  const cl_int status = clEnqueueNDRangeKernel(queue.get(), entry.get(), range.global.count, offset,
+                                               range.global.at.data(), range.local.at.data(),
+                                               waits.size(), waits.data(), event);
   if (status != CL_SUCCESS) {
     fail(status, fmt::format("launch {} on {} work-items in groups of {}", entry.name(),
                              range.global.str(), range.local.str())
                      .c_str());
   }
-  if (!queue.device().isCpu()) queue.flush();  // a GPU's driver may sit on it until the next wait
+  // A GPU's driver may sit on it until the next wait. That does no harm to a small one that nobody
+  // is watching, and a flush would add a quarter to its cost.
+  constexpr size_t kSmallLaunch = 4096;
+  if (!queue.device().isCpu() && (event != nullptr || range.global.product() > kSmallLaunch))
+    queue.flush();
+}
+
+Event enqueue(const Entry& entry, const Range& range, Queue& queue, const WaitList& waits) {
+  Event event;
+  submit(entry, range, queue, waits, event.out());
   return event;
 }
 
@@ -95,12 +106,17 @@ Event launch(Entry& entry, const Range& range, const Order& order) {
     if (plan.tuning->settled()) plan.tuning = nullptr;
   }
   const bool watched = guards::enabled() || faults::reporting() || pending_launches::profiling();
+  const Interceptor& interceptor = interceptorSlot();
+  if (!order.eventWanted && !watched && !plan.tuning && !interceptor && !nan_watch::looking() &&
+      !entry.signature().prints) {
+    submit(entry, plan.range, queue, waits, nullptr);
+    return {};
+  }
   const auto send = [&](const Range& part) {
     return (watched ? enqueueWatched : enqueue)(entry, part, queue, waits);
   };
   std::vector<const Slot*> scanned;
   if (nan_watch::looking()) scanned = nan_scan::choose(entry, queue);
-  const Interceptor& interceptor = interceptorSlot();
   Event event = interceptor ? interceptor(entry, plan.range, queue, send) : send(plan.range);
   if (plan.tuning) plan.tuning->launched(event);
   if (!scanned.empty()) nan_scan::read(entry, scanned, queue);

@@ -40,6 +40,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
 struct Order {
   Queue* queue = nullptr;  ///< null for the context's own
   std::vector<Event> after;
+  /// If not, a launch gives an empty event, unless the engine itself needs one.
+  bool eventWanted = true;
 };
 
 /// Events in the form that clEnqueue… calls take.

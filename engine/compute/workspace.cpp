@@ -46,7 +46,7 @@ void Routines::Launch::add(const std::shared_ptr<cl::Resource>& resource) {
 }
 
 void Routines::Launch::start(size_t groups, size_t groupSize) {
-  kernel_.launch({.global = {groups * groupSize}, .local = {groupSize}});
+  kernel_.launch({.global = {groups * groupSize}, .local = {groupSize}}, {.eventWanted = false});
 }
 
 Workspace& Workspace::of(const cl::ContextPtr& context) {

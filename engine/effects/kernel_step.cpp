@@ -164,7 +164,7 @@ void KernelStep::run(Graph& graph) {
   const std::vector<size_t>& threads = graph.call().threads.empty() ? size : graph.call().threads;
   cl::Range range;
   for (const size_t count : threads) range.global.at.at(range.global.count++) = count;
-  kernel_->launch(range);
+  kernel_->launch(range, {.eventWanted = false});
 }
 
 }  // namespace afield::effects

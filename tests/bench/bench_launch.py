@@ -60,6 +60,15 @@ def launches(cl):
             kernel.execute1D(64, 64)
         cl.finish()
 
+    def with_afields_events():
+        for i in range(TIMES):
+            kernel[0] = memory
+            kernel[1] = (1, 2, 3, i)
+            kernel[2] = 0.5 * i
+            kernel[3] = i
+            event = kernel.execute1D(64, 64)
+        event.wait()
+
     def with_c():
         assert launch(queue.int_ptr, raw.int_ptr, buffer.int_ptr, TIMES, False) == 0
 
@@ -72,15 +81,16 @@ def launches(cl):
             theirs(queue, (64,), (64,), buffer, shift, 0.5 * i, i)
         queue.finish()
 
-    timed = race(with_afield, with_c, with_pyopencl, with_c_and_events, rounds=61)
-    ours, c, python, eventful = ([ms * 1000 / TIMES for ms in samples] for samples in timed)
+    ways = (with_afield, with_c, with_pyopencl, with_afields_events, with_c_and_events)
+    timed = race(*ways, rounds=61)
+    ours, c, python, kept, eventful = ([ms * 1000 / TIMES for ms in each] for each in timed)
     expected = np.empty(256, np.float32)
     pyopencl.enqueue_copy(queue, expected, buffer)
     assert np.array_equal(memory.read("float32"), expected)
     work = "Setting four arguments and launching"
-    yield Row(work, ours, "µs", "plain C", c, target=1 / 1.25)
+    yield Row(work, ours, "µs", "plain C", c, target=1 / 1.2)
     yield Row(work, ours, "µs", "PyOpenCL", python, target=1)
-    yield Row(work, ours, "µs", "C with an event on a timed queue, as afield gives", eventful)
+    yield Row(f"{work}, keeping the event", kept, "µs", "C with a timed event", eventful, 1 / 1.2)
 
 
 def tuner(cl):
