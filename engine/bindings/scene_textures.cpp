@@ -207,6 +207,8 @@ void bindTextures(py::module_& module) {
   });
   module.def(
       "setPrefersCompute", [](bool on) { return std::exchange(gl::prefersCompute(), on); }, "on"_a);
+  module.def(
+      "setDrawsSlowly", [](bool on) { return std::exchange(gl::drawsSlowly(), on); }, "on"_a);
 }
 
 }  // namespace afield::bindings

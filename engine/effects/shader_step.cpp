@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "effects/as_compute.h"
+#include "gl/context.h"
 #include "picture/pass.h"
 #include "picture/places.h"
 
@@ -21,7 +23,17 @@ Shaders::Shaders(const std::vector<Source>& vertex, const std::vector<Source>& f
     : stages_{{GL_VERTEX_SHADER, Expanded(vertex)}, {GL_FRAGMENT_SHADER, Expanded(fragment)}},
       job_(gl::Program::start(stages_)),
       covers_(mentions(stages_[0].source, "gl_Position") == 1 &&
-              mentions(stages_[1].source, "discard") == 0) {}
+              mentions(stages_[1].source, "discard") == 0) {
+  if (!gl::drawsSlowly()) return;
+  if (std::optional<Expanded> text = asCompute(stages_[0].source, stages_[1].source)) {
+    compute_.push_back({GL_COMPUTE_SHADER, std::move(*text)});
+    computeJob_ = gl::Program::start(compute_);
+  }
+}
+
+std::vector<builds::JobPtr> Shaders::jobs() const {
+  return computeJob_ ? std::vector{job_, computeJob_} : std::vector{job_};
+}
 
 std::vector<std::string> Shaders::files() const {
   std::vector<std::string> all;
@@ -33,6 +45,14 @@ std::vector<std::string> Shaders::files() const {
 
 std::shared_ptr<gl::Program> Shaders::program(bool wait) const {
   return gl::Program::finish(job_, stages_, wait);
+}
+
+std::shared_ptr<gl::Program> Shaders::computeProgram(bool wait) const {
+  try {
+    return computeJob_ ? gl::Program::finish(computeJob_, compute_, wait) : nullptr;
+  } catch (const BuildError&) {
+    return nullptr;  // such as for a name that only compute shaders reserve
+  }
 }
 
 ShaderStep::ShaderStep(std::shared_ptr<Shaders> shaders, std::string target,
@@ -50,8 +70,9 @@ void ShaderStep::specialise(std::shared_ptr<Shaders> shaders, std::string index)
 }
 
 std::vector<builds::JobPtr> ShaderStep::jobs() const {
-  if (!special_) return {shaders_->job()};
-  return {shaders_->job(), special_->shaders_->job()};
+  std::vector<builds::JobPtr> all = shaders_->jobs();
+  if (special_) std::ranges::copy(special_->jobs(), std::back_inserter(all));
+  return all;
 }
 
 void ShaderStep::finish(Graph& /*graph*/, bool wait) {
@@ -60,7 +81,12 @@ void ShaderStep::finish(Graph& /*graph*/, bool wait) {
 }
 
 void ShaderStep::link(bool wait) {
-  linked_.emplace(shaders_->program(wait));
+  const std::shared_ptr<gl::Program> drawn = shaders_->program(wait);
+  // Only a draw can choose among mipmaps.
+  const bool mipmaps = std::ranges::count(channels_, gl::Filter::Mipmap, &Channel::filter) > 0;
+  const auto computed = mipmaps || counters_ ? nullptr : shaders_->computeProgram(wait);
+  computes_ = computed != nullptr;
+  linked_.emplace(computes_ ? computed : drawn);
   units_.clear();
   const auto add = [&](const std::string& sampler, GLenum type, int count) {
     // A sampler that no channel feeds reads a blank image, and not what was last bound.
@@ -154,18 +180,20 @@ void ShaderStep::draw(Graph& graph) {
                         rectangle ? 0 : gl::samplerFor(unit.channel.filter, unit.channel.wrap),
                         rectangle});
   }
+  const auto useProgram = [&](bool /*marking*/ = false) {
+    setUniforms(graph.values);
+    for (int i = 0; i < std::ssize(units_); ++i) {
+      if (gl::Reshaped::serves(units_[i].sampler)) units_[i].reshaped.bind(i);
+    }
+    if (counters_) counters_->bind(linked_->program());
+  };
   graph.drawInto(target_, [&](gl::Texture& target) {
+    const picture::Author author{"the effect", &shaders_->fragment()};
+    if (computes_)
+      return picture::Pass(target).compute(author, linked_->program(), textures, useProgram);
     if (!shaders_->covers()) target.clear();
     if (counters_) counters_->advance(picture::Size::of(target));
-    picture::Pass(target).cover({"the effect", &shaders_->fragment()}, target.whole(),
-                                gl::Blend::None, textures, [&](bool /*marking*/) {
-                                  setUniforms(graph.values);
-                                  for (int i = 0; i < std::ssize(units_); ++i) {
-                                    if (gl::Reshaped::serves(units_[i].sampler))
-                                      units_[i].reshaped.bind(i);
-                                  }
-                                  if (counters_) counters_->bind(linked_->program());
-                                });
+    picture::Pass(target).cover(author, target.whole(), gl::Blend::None, textures, useProgram);
   });
   if (counters_) counters_->release();
   // Another shader's unset cube must not find this one's.

@@ -15,9 +15,11 @@ class Shaders {
   /// Each stage's sources are joined in order. Throws Error for one that is missing.
   Shaders(const std::vector<Source>& vertex, const std::vector<Source>& fragment);
 
-  const builds::JobPtr& job() const { return job_; }
+  std::vector<builds::JobPtr> jobs() const;
   std::vector<std::string> files() const;
   std::shared_ptr<gl::Program> program(bool wait) const;
+  /// The same as a compute program. Null unless the card draws slowly, and it can be one.
+  std::shared_ptr<gl::Program> computeProgram(bool wait) const;
   const Expanded& fragment() const { return stages_[1].source; }
   /// Whether it is sure to write every pixel.
   bool covers() const { return covers_; }
@@ -26,6 +28,8 @@ class Shaders {
   std::vector<gl::Stage> stages_;
   builds::JobPtr job_;
   bool covers_;
+  std::vector<gl::Stage> compute_;
+  builds::JobPtr computeJob_;
 };
 
 /// How a sampler reads one of the graph's images.
@@ -76,6 +80,7 @@ class ShaderStep : public Step {
   std::map<std::string, std::string> renamed_;
   std::optional<Counters> counters_;
   std::optional<gl::Linked> linked_;
+  bool computes_ = false;  ///< whether that is a compute program
   std::vector<Unit> units_;
   std::unique_ptr<ShaderStep> special_;
   std::string index_;

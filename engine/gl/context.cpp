@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/host.h"
+#include "core/workarounds.h"
 #include "window/window.h"
 
 namespace afield::gl {
@@ -93,6 +94,20 @@ const Device& device() {
 bool& prefersCompute() {
   static bool prefers = !device().software;
   return prefers;
+}
+
+bool& drawsSlowly() {
+  static bool slow = [] {
+    const std::string& name = device().renderer;
+    const bool hopper = name.starts_with("NVIDIA H") || name.starts_with("NVIDIA GH");
+    if (hopper) {
+      workarounds::use("compute-effects",
+                       "NVIDIA's Hopper cards draw and copy textures at a twentieth of the speed "
+                       "of a compute shader");
+    }
+    return hopper;
+  }();
+  return slow;
 }
 
 void useBuildContext() {

@@ -37,6 +37,9 @@ const Device& device();
 /// Whether whole pictures are copied by compute shaders, which a GPU runs faster than a draw. It
 /// can be set, so that both ways can be tested on one device.
 bool& prefersCompute();
+/// Whether the card has so few units for graphics that even effects are better run as compute
+/// shaders. It can be set too.
+bool& drawsSlowly();
 
 /// Makes the builder's context, which shares the main one's objects, current on this thread.
 void useBuildContext();

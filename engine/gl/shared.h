@@ -28,7 +28,7 @@ class Shared {
   void noteWrite() { version_ = ++lastVersion_; }
   /// Differs after every write, and between any two objects.
   uint64_t version() const { return version_; }
-  /// Grows whenever the storage, and with it the GL name, is replaced.
+  /// Grows whenever the storage is replaced, other than by the mirror.
   uint64_t generation() const { return generation_; }
 
   /// The other API's side, and its hook for bringing its writes over.

@@ -10,6 +10,33 @@
 #include "gl/program.h"
 
 namespace afield::gl {
+namespace {
+
+/// Between two textures of the model's size and format, bit for bit.
+void copyPixels(GLuint from, GLuint to, const Texture& model) {
+  const Format& format = model.format();
+  if (!drawsSlowly() || format.isDepth() || &format == &Format::srgb()) {
+    return glCopyImageSubData(from, GL_TEXTURE_2D, 0, 0, 0, 0, to, GL_TEXTURE_2D, 0, 0, 0, 0,
+                              model.width(), model.height(), 1);
+  }
+  // As whole words, which a shader cannot round.
+  constexpr std::array<std::pair<GLenum, const char*>, 5> kWords{{
+      {GL_R8UI, "#define FORMAT r8ui"},
+      {GL_R16UI, "#define FORMAT r16ui"},
+      {GL_R32UI, "#define FORMAT r32ui"},
+      {GL_RG32UI, "#define FORMAT rg32ui"},
+      {GL_RGBA32UI, "#define FORMAT rgba32ui"},
+  }};
+  const auto [words, define] = kWords.at(std::countr_zero(format.pixelBytes()));
+  glBindImageTexture(0, to, 0, GL_FALSE, 0, GL_WRITE_ONLY, words);
+  glBindImageTexture(1, from, 0, GL_FALSE, 0, GL_READ_ONLY, words);
+  GLint drawing = 0;
+  glGetIntegerv(GL_CURRENT_PROGRAM, &drawing);  // a copy can come in the middle of a draw
+  Program::shipped({"pass/copy.comp"}, define).dispatch(model.width(), model.height());
+  glUseProgram(drawing);
+}
+
+}  // namespace
 
 Texture::Texture(int width, int height, const Format& format, Filter filter, Wrap wrap)
     : format_(&format), filter_(filter), wrap_(wrap) {
@@ -101,8 +128,13 @@ void Texture::copyFrom(Texture& source) {
   if (&source == this) return;
   source.use(Access::Read);
   use(Access::Overwrite);
-  glCopyImageSubData(source.name(), GL_TEXTURE_2D, 0, 0, 0, 0, name(), GL_TEXTURE_2D, 0, 0, 0, 0,
-                     width_, height_, 1);
+  copyPixels(source.name(), name(), *this);
+}
+
+void Texture::moveInto(Handle<Kind::Texture> storage) {
+  const Handle<Kind::Texture> old = std::exchange(handle_, std::move(storage));
+  applySampling();
+  copyPixels(old.get(), name(), *this);
 }
 
 void Texture::checkRect(Rect rect) const {

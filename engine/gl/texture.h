@@ -51,6 +51,8 @@ class Texture : public Shared {
   void clear(const std::array<float, 4>& color = {});
   /// From one of the same size and format.
   void copyFrom(Texture& source);
+  /// Takes other storage of its size and format, with one level, and keeps its pixels.
+  void moveInto(Handle<Kind::Texture> storage);
   /// Throws ArgumentError unless the rectangle lies inside.
   void checkRect(Rect rect) const;
 

@@ -150,6 +150,18 @@ class Pass {
     }
     endCover(textures);
   }
+  /// The same over all of the target, by a compute program that writes to the image on unit 0.
+  template <class UseProgram>
+  void compute(const Author& author, const gl::Program& program, std::span<const Sampled> textures,
+               const UseProgram& useProgram) {
+    beginCover(target_.whole(), gl::Blend::None, textures);
+    if (nan_watch::looking() && target_.format().isFloat())
+      nan_probe::watch(author, target_, view_.region);
+    useProgram();
+    target_.bindImage(0, Access::Overwrite);
+    program.dispatch(target_.width(), target_.height());
+    endCover(textures);
+  }
   /// The placing's rectangle in the target's own coordinates, and the pixels that it covers.
   std::pair<glm::vec4, gl::Rect> locate(const Placing& placing) const;
   void place(gl::Texture& texture, const Placing& placing);

@@ -4,6 +4,10 @@
 #extension GL_ARB_gpu_shader5 : enable
 #include "isf.glsl"
 
+#ifdef AF_COMPUTE
+vec2 isf_FragNormCoord = gl_FragCoord.xy / vec2(imageSize(afieldTarget));
+#else
 in vec2 isf_FragNormCoord;
+#endif
 
 #define isf_FragColor gl_FragColor

@@ -4,6 +4,7 @@
 #include "effects/kernel_step.h"
 #include "effects/match.h"
 #include "effects/shader_step.h"
+#include "gl/context.h"
 #include "params/feeds.h"
 
 namespace afield::effects {
@@ -11,6 +12,21 @@ namespace {
 
 double evaluated(const std::string& text) {
   return Expression(text, {}).evaluate([](const std::string& name) { return name.size() * 10.0; });
+}
+
+TEST(Shaders, BecomeAComputeProgramUnlessTheyNeedADraw) {
+  const bool usual = std::exchange(gl::drawsSlowly(), true);
+  const auto computes = [](const std::string& text) {
+    return Shaders({Source::file(files::shipped("shaders/effects/cover.vert"))},
+                   {Source::text("#version 330 compatibility\n" + text)})
+               .computeProgram(true) != nullptr;
+  };
+  EXPECT_TRUE(
+      computes("void f(out vec4 c) { c = gl_FragCoord; } void main() { f(gl_FragColor); }"));
+  EXPECT_FALSE(computes("void main() { gl_FragColor = dFdx(gl_FragCoord); }"));
+  EXPECT_FALSE(computes("out vec4 color; void main() { color = vec4(1); }"));
+  EXPECT_FALSE(computes("float afieldTarget; void main() { gl_FragColor = vec4(1); }"));
+  gl::drawsSlowly() = usual;
 }
 
 TEST(Expression, FollowsArithmetic) {

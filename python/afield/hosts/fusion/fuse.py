@@ -114,12 +114,13 @@ class Fuse(Reading):
 
     def _process(self, width: int, height: int, seconds: float) -> None:
         self._time = round(seconds * FRAMES_A_SECOND, 9)
-        raster = self._step("process", width, height, self._time)
-        if raster is None:
+        # Not returned through Lua, which would then seem to have kept it until its next step.
+        made: list[Any] = []
+        self._step("process", width, height, self._time, lambda it: made.append(it.texture()))
+        if not made:
             line = self.source.line_at(max(0, self.source.text.find("function Process")))
             raise Error("Process gave its output no image", str(self.source.path), line)
-        picture = raster.texture()
-        del raster
+        picture = made.pop()
         # Results and inputs are written again in later frames, so what Lua keeps needs a copy.
         lent = [self._output, *self._call.images.values()]
         for kept in self._rasters:

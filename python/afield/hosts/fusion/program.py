@@ -153,6 +153,8 @@ def _numbers(values: tuple[Any, ...]) -> list[float]:
     try:
         if any(value is None for value in values):
             raise TypeError
+        if all(type(value) in (int, float) for value in values):
+            return [float(value) for value in values]
         return [float(n) for value in values for n in np.asarray(value, float).flat]
     except (TypeError, ValueError):
         given = ", ".join(f"{value!r:.40}" for value in values)

@@ -181,12 +181,12 @@ function steps.open(text)
   OutImage = OutImage or not output and tool:AddOutput("Output", "Output", { LINKID_DataType = "Image" })
 end
 
-function steps.process(width, height, time)
+function steps.process(width, height, time, deliver)
   Width, Height, Scale, XAspect, YAspect, SourceDepth = width, height, 1, 1, 1, 0
   tool.Comp.CurrentTime = time
   notify(time)
   Process(setmetatable({ Time = time, BaseTime = time, frame = { 0, 0, width, height } }, Request))
-  if not result then return nil end
+  if not result then return end
   local frame, window = result, result.DataWindow
   host.device(result)
   if window.left ~= 0 or window.bottom ~= 0 or window.right ~= frame.Width or window.top ~= frame.Height then
@@ -194,7 +194,7 @@ function steps.process(width, height, time)
     local canvas = result.canvas
     frame.raster.place(result.raster, 1, 1, 0, 0, host.list({ canvas.R, canvas.G, canvas.B, canvas.A }))
   end
-  return frame.raster
+  deliver(frame.raster)
 end
 
 -- Returns true and the step's result, or false, the error and its line.
