@@ -1,13 +1,15 @@
 #include "interop/bridge.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
-#include <numeric>
 
 #include "cl/device_choice.h"
-#include "cl/image.h"
 #include "core/choice.h"
 #include "gl/context.h"
+#include "interop/route_trials.h"
 #include "interop/same_device.h"
 
 namespace afield::interop {
@@ -17,6 +19,8 @@ namespace {
 constexpr size_t kInFlight = 3;
 constexpr size_t kPoolLimit = 8;
 constexpr size_t kSmallest = size_t{64} << 10;
+/// By more than a measurement wanders, so that a machine keeps to one route.
+constexpr double kClearlyQuicker = 0.85;
 
 std::vector<Route> allowedRoutes() {
   std::vector routes{glSharingRoute(), externalMemoryRoute(), mappedRoute(), copiedRoute()};
@@ -33,6 +37,7 @@ std::vector<Route> allowedRoutes() {
 Bridge::Bridge(cl::ContextPtr context, std::vector<Route> routes)
     : context_(std::move(context)), routes_(std::move(routes)) {
   choose();
+  preferQuicker();
 }
 
 Bridge& Bridge::standard() {
@@ -54,10 +59,37 @@ void Bridge::install() {
 void Bridge::choose() {
   for (;;) {
     try {
-      make_ = routes_[current_].open(context_);
-      return prove();
+      open_ = routes_[current_].open(context_);
+      return prove(open_.makeStaging, *context_);
     } catch (const Error& error) {
       refuse(error);
+    }
+  }
+}
+
+void Bridge::preferQuicker() {
+  // The routes through the host come last, and the first of them is the quicker by its nature.
+  const auto onHost = [](const OpenRoute& it) { return it.makeStaging(kSmallest)->onHost(); };
+  if (current_ + 1 == routes_.size() || onHost(open_)) return;
+  double best = secondsToCross(open_.makeStaging, *context_);
+  bool last = std::isinf(best);
+  for (size_t i = current_ + 1; i < routes_.size() && !last; ++i) {
+    try {
+      OpenRoute other = routes_[i].open(context_);
+      last = onHost(other);
+      prove(other.makeStaging, *context_);
+      const double seconds = secondsToCross(other.makeStaging, *context_);
+      if (seconds > kClearlyQuicker * best) continue;
+      refusals_.emplace_back(route(), fmt::format("it takes {:.2f} ms for a picture, and {} {:.2f}",
+                                                  1000 * best, routes_[i].name, 1000 * seconds));
+      // The slower one is then the first to fall back on.
+      const auto first = routes_.begin();
+      std::rotate(first + static_cast<long>(current_), first + static_cast<long>(i),
+                  first + static_cast<long>(i) + 1);
+      open_ = std::move(other);
+      best = seconds;
+    } catch (const Error&) {
+      continue;  // there is one that works already
     }
   }
 }
@@ -68,42 +100,19 @@ void Bridge::refuse(const Error& error) {
   }
   refusals_.emplace_back(route(), error.message());
   pool_.clear();
+  shareable_.clear();
   ++current_;
 }
 
-void Bridge::prove() {
-  // On a queue of its own, so that it waits for none of the user's kernels.
-  const auto aside =
-      std::make_shared<cl::Context>(context_->get(), context_->makeQueue(context_->device()));
-  std::vector<uint8_t> sent(kSmallest);
-  std::iota(sent.begin(), sent.end(), 1);
-  const std::shared_ptr<Staging> staging = make_(kSmallest);
-  const auto roundTrip = [&](cl::Allocation& allocation, const auto& read) {
-    staging->fill(allocation, kSmallest);
-    std::vector<uint8_t> seen(kSmallest);
-    staging->inGl([&](GLuint buffer) {
-      glGetNamedBufferSubData(buffer, 0, kSmallest, seen.data());
-      glCopyNamedBufferSubData(buffer, buffer, 4, 0, 4);
-    });
-    if (seen != sent) throw Error("OpenGL did not see what OpenCL wrote");
-    staging->drain(allocation, kSmallest);
-    std::copy_n(seen.begin() + 4, 4, seen.begin());
-    if (read() != seen) throw Error("OpenCL did not see what OpenGL wrote");
-  };
-
-  const auto memory = cl::Memory::make(aside, sent);
-  roundTrip(*memory, [&] { return memory->read<uint8_t>(); });
-  // A driver may copy a buffer with the CPU and an image with the GPU, so either can fail alone.
-  if (!aside->device().images) return;
-  std::reverse(sent.begin(), sent.end());
-  constexpr size_t kSide = 128;
-  static_assert(kSide * kSide * 4 == kSmallest);
-  const auto image = cl::Image::make(aside, kSide, kSide, 0, {}, sent.data());
-  roundTrip(*image, [&] {
-    std::vector<uint8_t> pixels(kSmallest);
-    image->read(pixels.data(), image->whole());
-    return pixels;
-  });
+std::unique_ptr<SharedImage> Bridge::share(gl::Texture& texture) {
+  if (!open_.shareTexture || texture.filter() == gl::Filter::Mipmap) return nullptr;
+  const auto [proven, isNew] = shareable_.try_emplace(&texture.format(), false);
+  try {
+    if (isNew) proven->second = sharesFaithfully(open_.shareTexture, texture.format());
+    return proven->second ? open_.shareTexture(texture) : nullptr;
+  } catch (const Error&) {
+    return nullptr;  // such as for want of descriptors, which copies do not need
+  }
 }
 
 std::shared_ptr<Staging> Bridge::lend(size_t bytes) {
@@ -128,7 +137,7 @@ std::shared_ptr<Staging> Bridge::lend(size_t bytes) {
   }
   for (;;) {
     try {
-      return pool_.emplace_back(make_((bytes + kSmallest - 1) / kSmallest * kSmallest));
+      return pool_.emplace_back(open_.makeStaging((bytes + kSmallest - 1) / kSmallest * kSmallest));
     } catch (const Error& error) {
       refuse(error);
       choose();

@@ -83,9 +83,9 @@ cl::ContextPtr makeSharingContext(const cl::Device& device) {
 }
 
 Route glSharingRoute() {
-  return {"gl-sharing", [](const cl::ContextPtr& context) -> MakeStaging {
+  return {"gl-sharing", [](const cl::ContextPtr& context) -> OpenRoute {
             if (sharing().context.lock() != context) throw Error(sharing().refusal);
-            return [=](size_t bytes) { return std::make_shared<SharedStaging>(*context, bytes); };
+            return {[=](size_t bytes) { return std::make_shared<SharedStaging>(*context, bytes); }};
           }};
 }
 

@@ -35,6 +35,13 @@ std::shared_ptr<cl::Allocation> twinOf(const gl::Buffer& buffer, const cl::Conte
   return memory;
 }
 
+std::unique_ptr<SharedImage> shareWhole(gl::Texture& texture, Bridge& bridge) {
+  return bridge.share(texture);
+}
+std::unique_ptr<SharedImage> shareWhole(gl::Buffer&, Bridge&) {
+  return nullptr;
+}
+
 void unpack(Staging& staging, gl::Texture& texture, gl::Rect rect) {
   unpackPixels(staging, texture, rect);
 }
@@ -76,7 +83,8 @@ class Mirror {
   cl::Allocation& twin() {
     follow();
     if (!twin_) {
-      twin_ = twinOf(object_, bridge_.context());
+      shared_ = shareWhole(object_, bridge_);
+      twin_ = shared_ ? shared_->image() : twinOf(object_, bridge_.context());
       twin_->beforeUse = [this](Access access) { beforeCl(access); };
     }
     return *twin_;
@@ -96,6 +104,7 @@ class Mirror {
   void dropTwin() {
     if (twin_) twin_->beforeUse = nullptr;
     twin_.reset();
+    shared_.reset();
   }
 
   /// Starts afresh if the object has new storage.
@@ -115,6 +124,7 @@ class Mirror {
 
   void beforeGl(Access access) {
     follow();
+    if (shared_) shared_->beforeGl(arriving_ ? Access::ReadWrite : access);
     if (access == Access::Overwrite) {
       arriving_.reset();
     } else if (newer_ == Newer::Cl) {
@@ -128,6 +138,7 @@ class Mirror {
   void beforeCl(Access access) {
     // Someone may still hold the twin of storage that has been replaced.
     if (generation_ != object_.generation()) return;
+    if (shared_) return beforeClShared(access);
     if (access == Access::Overwrite) {
       arriving_.reset();
     } else if (newer_ == Newer::Gl) {
@@ -148,12 +159,20 @@ class Mirror {
     object_.noteWrite();
   }
 
+  void beforeClShared(Access access) {
+    if (access == Access::Overwrite) arriving_.reset();
+    if (arriving_) beforeGl(Access::Read);
+    shared_->beforeCl(access);
+    if (access != Access::Read) object_.noteWrite();
+  }
+
   Object& object_;
   Bridge& bridge_;
   uint64_t generation_ = object_.generation();
   Newer newer_ = Newer::Gl;
   std::shared_ptr<cl::Allocation> twin_;
-  std::shared_ptr<Staging> arriving_;  ///< on its way into the object, and part of GL's copy
+  std::unique_ptr<SharedImage> shared_;  ///< if so, its image is the twin, and `newer_` is idle
+  std::shared_ptr<Staging> arriving_;    ///< on its way into the object, and part of GL's copy
   gl::Rect arrivingAt_;
 };
 
@@ -219,6 +238,8 @@ void copyBufferToTexture(cl::Resource& memory, gl::Texture& texture, gl::Rect re
                          Bridge& bridge) {
   const size_t bytes = checkCopy(memory.peek(), texture, rect, bridge);
   if (bytes == 0) return;
+  // By a staging buffer even if the texture is shared: NVIDIA's OpenCL takes five times as long to
+  // copy a buffer to an image.
   Mirror<gl::Texture>::of(texture, bridge).receive(memory.use(Access::Read), bytes, rect);
 }
 

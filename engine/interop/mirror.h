@@ -1,5 +1,6 @@
-// Lets kernels use a texture or a vertex buffer. Each API has its own copy, and a write is carried
-// over when the other next needs it, so nobody acquires, releases or synchronises by hand.
+// Lets kernels use a texture or a vertex buffer. Where the route cannot share it, each API has its
+// own copy, and a write is carried over when the other next needs it. Either way, nobody acquires,
+// releases or synchronises by hand.
 #pragma once
 
 #include <memory>

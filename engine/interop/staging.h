@@ -1,5 +1,5 @@
-// Bytes that both APIs can reach. Every transfer between them passes through such a buffer, so a
-// route need only say how one is made.
+// Bytes that both APIs can reach. Every copy between them passes through such a buffer, so a route
+// need only say how one is made.
 #pragma once
 
 #include <memory>
@@ -53,12 +53,13 @@ class Staging {
   gl::Fence glWork_;
 };
 
+/// A call that takes memory from OpenGL, or hands it back.
+using Handover = cl_int (*)(cl_command_queue, cl_uint, const cl_mem*, cl_uint, const cl_event*,
+                            cl_event*);
+
 /// One that OpenCL sees as a buffer of its own, between two calls that hand it over.
 class DeviceStaging : public Staging {
  protected:
-  using Handover = cl_int (*)(cl_command_queue, cl_uint, const cl_mem*, cl_uint, const cl_event*,
-                              cl_event*);
-
   DeviceStaging(size_t size, Handover acquire, Handover release)
       : Staging(size), acquire_(acquire), release_(release) {}
 

@@ -92,8 +92,8 @@ class CopiedStaging final : public HostStaging {
 };
 
 template <class Kind>
-MakeStaging openHostRoute(const cl::ContextPtr& /*context*/) {
-  return [](size_t bytes) { return std::make_shared<Kind>(bytes); };
+OpenRoute openHostRoute(const cl::ContextPtr& /*context*/) {
+  return {[](size_t bytes) { return std::make_shared<Kind>(bytes); }};
 }
 
 }  // namespace

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <map>
 #include <vector>
 
 #include "core/error.h"
+#include "platform/files.h"
 #include "platform/process.h"
 
 #define AFIELD_VK(vulkan, name) (vulkan).load<PFN_##name>(#name)
@@ -33,12 +36,13 @@ Vulkan::Vulkan(const DeviceUuid& uuid) {
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   .pApplicationInfo = &application};
   checkVulkan(AFIELD_VK(*this, vkCreateInstance)(&info, nullptr, &instance_), "find a driver");
-  try {
-    open(uuid);
-  } catch (const Error&) {
-    AFIELD_VK(*this, vkDestroyInstance)(instance_, nullptr);
-    throw;
-  }
+  open(uuid);
+}
+
+const Vulkan& Vulkan::on(const DeviceUuid& uuid) {
+  static auto& opened = *new std::map<DeviceUuid, Vulkan>;
+  const auto found = opened.find(uuid);
+  return found != opened.end() ? found->second : opened.emplace(uuid, Vulkan(uuid)).first->second;
 }
 
 void Vulkan::open(const DeviceUuid& uuid) {
@@ -69,23 +73,73 @@ void Vulkan::open(const DeviceUuid& uuid) {
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const char* extension = VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME;
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = 1,
-                                .ppEnabledExtensionNames = &extension};
-  checkVulkan(AFIELD_VK(*this, vkCreateDevice)(*found, &info, nullptr, &device_),
-              "open the device for exporting memory");
+  const std::array extensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
+                              VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
+  VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                          .queueCreateInfoCount = 1,
+                          .pQueueCreateInfos = &queue,
+                          .enabledExtensionCount = 2,
+                          .ppEnabledExtensionNames = extensions.data()};
+  const auto create = AFIELD_VK(*this, vkCreateDevice);
+  hasSemaphores_ = create(*found, &info, nullptr, &device_) == VK_SUCCESS;
+  if (hasSemaphores_) return;
+  info.enabledExtensionCount = 1;
+  checkVulkan(create(*found, &info, nullptr, &device_), "open the device for exporting memory");
 }
 
-Vulkan::~Vulkan() {
-  AFIELD_VK(*this, vkDestroyDevice)(device_, nullptr);
-  AFIELD_VK(*this, vkDestroyInstance)(instance_, nullptr);
+size_t Vulkan::imageBytes(int width, int height, size_t pixelBytes) const {
+  constexpr std::array kByPowerOfTwo{VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
+                                     VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
+  const VkExternalMemoryImageCreateInfo external{
+      .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO,
+      .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
+  const VkImageCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .pNext = &external,
+      .imageType = VK_IMAGE_TYPE_2D,
+      .format = kByPowerOfTwo.at(std::countr_zero(pixelBytes)),
+      .extent = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1},
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .tiling = VK_IMAGE_TILING_OPTIMAL,
+      .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+               VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
+               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
+  VkImage image = VK_NULL_HANDLE;
+  checkVulkan(AFIELD_VK(*this, vkCreateImage)(device_, &info, nullptr, &image), "lay out an image");
+  VkMemoryRequirements needs{};
+  AFIELD_VK(*this, vkGetImageMemoryRequirements)(device_, image, &needs);
+  AFIELD_VK(*this, vkDestroyImage)(device_, image, nullptr);
+  return needs.size;
 }
 
-ExportedMemory::ExportedMemory(std::shared_ptr<Vulkan> vulkan, size_t bytes)
-    : vulkan_(std::move(vulkan)), bytes_((bytes + kGranule - 1) / kGranule * kGranule) {
+std::array<int, 2> Vulkan::exportSemaphore() const {
+  constexpr auto kType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
+  const VkExportSemaphoreCreateInfo exported{
+      .sType = VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, .handleTypes = kType};
+  const VkSemaphoreCreateInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                   .pNext = &exported};
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  checkVulkan(AFIELD_VK(*this, vkCreateSemaphore)(device_, &info, nullptr, &semaphore),
+              "make a semaphore");
+  const VkSemaphoreGetFdInfoKHR wanted{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR,
+                                       .semaphore = semaphore,
+                                       .handleType = kType};
+  const auto get = AFIELD_VK(*this, vkGetSemaphoreFdKHR);
+  std::array<int, 2> descriptors{};
+  VkResult result = get(device_, &wanted, descriptors.data());
+  if (result == VK_SUCCESS) {
+    result = get(device_, &wanted, &descriptors[1]);
+    if (result != VK_SUCCESS) platform::closeDescriptor(descriptors[0]);
+  }
+  AFIELD_VK(*this, vkDestroySemaphore)(device_, semaphore, nullptr);
+  checkVulkan(result, "export a semaphore");
+  return descriptors;
+}
+
+ExportedMemory::ExportedMemory(const Vulkan& vulkan, size_t bytes)
+    : vulkan_(&vulkan), bytes_((bytes + kGranule - 1) / kGranule * kGranule) {
   const VkExportMemoryAllocateInfo exported{
       .sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
       .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};

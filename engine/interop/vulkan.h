@@ -1,4 +1,5 @@
-// Device memory that other APIs can import. Only Vulkan can export it, so that is all it does here.
+// Device memory and semaphores that other APIs can import. Only Vulkan can export them, so that is
+// all it does here.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -6,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 
 namespace afield::interop {
 
@@ -14,14 +14,20 @@ using DeviceUuid = std::array<uint8_t, VK_UUID_SIZE>;
 
 class Vulkan {
  public:
-  /// Loads Vulkan and opens the device. Throws Error, saying what is missing.
-  explicit Vulkan(const DeviceUuid& uuid);
-  Vulkan(const Vulkan&) = delete;
-  Vulkan& operator=(const Vulkan&) = delete;
-  ~Vulkan();
+  /// Loads Vulkan and opens the device, on first use. Throws Error, saying what is missing. It is
+  /// never closed, since on NVIDIA that takes OpenGL's context with it.
+  static const Vulkan& on(const DeviceUuid& uuid);
+
+  /// The bytes that the device's own layout takes for an image with pixels of this size.
+  size_t imageBytes(int width, int height, size_t pixelBytes) const;
+  bool hasSemaphores() const { return hasSemaphores_; }
+  /// Two opaque descriptors of one new semaphore, which lasts while an importer has it.
+  std::array<int, 2> exportSemaphore() const;
 
  private:
   friend class ExportedMemory;
+
+  explicit Vulkan(const DeviceUuid& uuid);
 
   template <class Function>
   Function load(const char* name) const {
@@ -33,11 +39,12 @@ class Vulkan {
   VkInstance instance_ = VK_NULL_HANDLE;
   VkDevice device_ = VK_NULL_HANDLE;
   uint32_t memoryType_ = 0;
+  bool hasSemaphores_ = false;
 };
 
 class ExportedMemory {
  public:
-  ExportedMemory(std::shared_ptr<Vulkan> vulkan, size_t bytes);
+  ExportedMemory(const Vulkan& vulkan, size_t bytes);
   ExportedMemory(const ExportedMemory&) = delete;
   ExportedMemory& operator=(const ExportedMemory&) = delete;
   ~ExportedMemory();
@@ -48,7 +55,7 @@ class ExportedMemory {
   int descriptor() const;
 
  private:
-  std::shared_ptr<Vulkan> vulkan_;
+  const Vulkan* vulkan_;
   size_t bytes_;
   VkDeviceMemory memory_ = VK_NULL_HANDLE;
 };

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <random>
+#include <thread>
 
 #include "cl/image.h"
 #include "gl/context.h"
@@ -32,6 +34,9 @@ class CopyingStaging final : public DeviceStaging {
     all()[memory_.get()] = this;
   }
 
+  /// Of each large picture.
+  static inline std::chrono::milliseconds delay{};
+
  private:
   static std::map<cl_mem, CopyingStaging*>& all() {
     static std::map<cl_mem, CopyingStaging*> instance;
@@ -41,6 +46,7 @@ class CopyingStaging final : public DeviceStaging {
                         const cl_event*, cl_event*) {
     const CopyingStaging& self = *all().at(*memory);
     Bytes bytes(self.size());
+    if (bytes.size() > 1'000'000) std::this_thread::sleep_for(delay);
     glGetNamedBufferSubData(self.buffer_.get(), 0, bytes.size(), bytes.data());
     return clEnqueueWriteBuffer(queue, *memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
                                 nullptr);
@@ -60,12 +66,63 @@ class CopyingStaging final : public DeviceStaging {
   }
 };
 
+/// Stands for shared storage: each API sees the other's writes only when it has waited for them.
+class CopyingImage final : public SharedImage {
+ public:
+  CopyingImage(const cl::ContextPtr& context, gl::Texture& texture, bool honest)
+      : SharedImage(cl::Image::make(context, texture.width(), texture.height(), 0,
+                                    cl::ImageFormat::named(texture.format().name))),
+        texture_(texture),
+        honest_(honest) {
+    auto storage = gl::create<gl::Kind::Texture>(glCreateTextures, GL_TEXTURE_2D);
+    glTextureStorage2D(storage.get(), 1, texture.format().internal, texture.width(),
+                       texture.height());
+    texture.moveInto(std::move(storage));
+  }
+
+  static inline int waits = 0;
+
+ private:
+  void followGl(cl::Queue& queue) override {
+    ++waits;
+    Bytes bytes(texture_.bytes());
+    glGetTextureImage(texture_.name(), 0, texture_.format().layout(), texture_.format().type,
+                      bytes.size(), bytes.data());
+    const cl::Area all = image()->whole();
+    clEnqueueWriteImage(queue.get(), image()->get(), CL_TRUE, all.origin.data(), all.size.data(), 0,
+                        0, bytes.data(), 0, nullptr, nullptr);
+  }
+  void acquire(cl::Queue&) override {}
+  cl::Event release(cl::Queue& queue) override {
+    ++waits;
+    if (!honest_) return {};
+    Bytes bytes(texture_.bytes());
+    const cl::Area all = image()->whole();
+    clEnqueueReadImage(queue.get(), image()->get(), CL_TRUE, all.origin.data(), all.size.data(), 0,
+                       0, bytes.data(), 0, nullptr, nullptr);
+    glTextureSubImage2D(texture_.name(), 0, 0, 0, texture_.width(), texture_.height(),
+                        texture_.format().layout(), texture_.format().type, bytes.data());
+    return {};
+  }
+
+  gl::Texture& texture_;
+  bool honest_;
+};
+
 Route copyingRoute(const std::string& name, bool honest, size_t limit = SIZE_MAX) {
-  return {name, [=](const cl::ContextPtr& context) -> MakeStaging {
-            return [=](size_t bytes) {
+  return {name, [=](const cl::ContextPtr& context) -> OpenRoute {
+            return {[=](size_t bytes) {
               if (bytes > limit) throw Error("too large");
               return std::make_shared<CopyingStaging>(context, bytes, honest);
-            };
+            }};
+          }};
+}
+
+Route sharingRoute(bool honest) {
+  return {"sharing", [=](const cl::ContextPtr& context) -> OpenRoute {
+            return {mappedRoute().open(context).makeStaging, [=](gl::Texture& texture) {
+                      return std::make_unique<CopyingImage>(context, texture, honest);
+                    }};
           }};
 }
 
@@ -126,7 +183,7 @@ TEST_P(EachPath, AnyOrderOfWritesGivesWhatOneMemoryWould) {
                     &model[4 * ((rect.y + row) * kSide + rect.x)]);
       }
     };
-    switch (random() % 6) {
+    switch (random() % 7) {
       case 0:
         texture->write(fresh.data(), GL_UNSIGNED_BYTE, 4, rect);
         paint();
@@ -138,6 +195,11 @@ TEST_P(EachPath, AnyOrderOfWritesGivesWhatOneMemoryWould) {
       case 2:
         model = noise(model.size(), step);
         writePixels(*image, model);
+        break;
+      case 5:
+        model = noise(model.size(), step);
+        copyImageToTexture(*cl::Image::make(bridge.context(), kSide, kSide, 0, {}, model.data()),
+                           *texture, bridge);
         break;
       case 3:
         ASSERT_EQ(pixelsOf(*texture), model) << step;
@@ -166,7 +228,28 @@ TEST_P(EachPath, ABufferKeepsAKernelsWritesWhenItGrows) {
 INSTANTIATE_TEST_SUITE_P(Interop, EachPath,
                          testing::Values(std::vector{externalMemoryRoute(), mappedRoute()},
                                          std::vector{copiedRoute()},
-                                         std::vector{copyingRoute("copying", true)}));
+                                         std::vector{copyingRoute("copying", true)},
+                                         std::vector{sharingRoute(true)},
+                                         std::vector{sharingRoute(false)}));
+
+TEST(Interop, ASharedTextureIsNeverCopiedAndItsReadersDoNotWaitForEachOther) {
+  Bridge bridge = bridgeOver({sharingRoute(true)});
+  const auto texture = std::make_shared<gl::Texture>(8, 8, gl::Format::named("rgba8"));
+  const auto image = resourceOf(texture, bridge);
+  const uint64_t copies = hostCopies();
+  const Bytes picture = noise(texture->bytes(), 5);
+  writePixels(*image, picture);
+  EXPECT_EQ(pixelsOf(*texture), picture);
+  const int waits = CopyingImage::waits;
+  EXPECT_EQ(pixelsOf(*image), picture);
+  EXPECT_EQ(pixelsOf(*texture), picture);
+  EXPECT_EQ(CopyingImage::waits, waits);
+  EXPECT_EQ(hostCopies(), copies);
+
+  writePixels(*image, noise(texture->bytes(), 6));
+  texture->setFilter(gl::Filter::Mipmap);
+  EXPECT_EQ(pixelsOf(*resourceOf(texture, bridge)), noise(texture->bytes(), 6));
+}
 
 TEST(Interop, OpenGlsDeviceIsKnownByItsUuidItsNameOrItsMaker) {
   const Identity laptop{"Intel", "Mesa Intel(R) Xe Graphics (TGL GT2)", DeviceUuid{1}};
@@ -200,6 +283,15 @@ TEST(Interop, ARouteThatFailsLaterGivesWayWithTheSamePicture) {
                       bridge);
   EXPECT_EQ(bridge.route(), "mapped");
   EXPECT_EQ(pixelsOf(texture), picture);
+}
+
+TEST(Interop, ARouteThatIsClearlySlowerIsPassedOver) {
+  CopyingStaging::delay = std::chrono::milliseconds(100);
+  const Bridge bridge = bridgeOver({copyingRoute("slow", true), mappedRoute(), copiedRoute()});
+  CopyingStaging::delay = {};
+  EXPECT_EQ(bridge.route(), "mapped");
+  EXPECT_EQ(bridge.refusals().at(0).first, "slow");
+  EXPECT_TRUE(bridge.refusals().at(0).second.starts_with("it takes "));
 }
 
 TEST(Interop, StagingBuffersLevelOff) {

@@ -166,3 +166,33 @@ def test_a_forced_route_gives_the_same_bytes_or_says_what_it_lacks(cl, display, 
         assert done.stdout.split() == [route, str(route in THROUGH_HOST)], done.stderr
     elif done.returncode:
         assert f"the {route} route between OpenCL and OpenGL fails: " in done.stderr
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 70), (129, 17), (513, 301)])
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("rgba8", "uint8"), ("rgba16f", "float16"), ("rgba32f", "float32")]
+)
+def test_a_texture_that_both_apis_write_in_turn_keeps_every_pixel(cl, size, name, dtype):
+    """Where textures are shared, the first kernel moves it into that storage."""
+    texture, half = makeTexture(size, name), makeTexture(size, name)
+    halve = cl.makeKernel(SOURCE, "halve")(texture, half)
+    for turn in range(4):
+        data = np.roll(noise(size[1], size[0], 4) // 2 * 2, turn).astype(dtype)
+        texture.write(data) if turn == 2 else texture.copyBufferToTexture(cl.makeMemory(data))
+        if turn:
+            half.clear()
+            halve.run(half)
+            assert np.array_equal(half.read(dtype), data / 2)
+        assert np.array_equal(texture.read(dtype), data)
+
+
+def test_a_launch_has_a_timed_event_whenever_its_result_is_kept(cl):
+    memory = cl.makeMemory(np.zeros((4, 4), "float32"))
+    move = cl.makeKernel(SOURCE, "move")(memory, 1)
+    events = []
+    for _ in range(30):  # long enough for Python to specialise the calls
+        move.execute1D(4, 4)
+        events.append(move.execute1D(4, 4))
+        events.extend(map(move.execute1D, [4], [4]))
+    assert all(event.times["ended"] > 0 for event in events)
+    assert memory.read()[:, 0].tolist() == [90] * 4
