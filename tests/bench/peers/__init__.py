@@ -1,0 +1,1 @@
+"""Other programs' ways to do what is timed."""
