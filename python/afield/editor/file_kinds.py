@@ -73,7 +73,6 @@ KINDS = {
         '_self.param("amount", 1.0, 0, 1)\n_below.lut(PATH, lambda: _self.amount).show()\n',
     ),
 }
-SUFFIXES = tuple(suffix for kind in KINDS.values() for suffix in kind.suffixes)
 
 #: What shows that an effect needs an image: in ISF, a fuse, Shadertoy's code and glslViewer's.
 _TAKES_IMAGE = {
