@@ -28,7 +28,7 @@ conda_env() {
   command -v micromamba >/dev/null || { say "Install micromamba, which fetches: $*"; return 1; }
   say "Installing from conda-forge: $*"
   rm -rf "$prefix"
-  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2 || return
+  micromamba create -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null || return
   echo "$prefix $*" >"$prefix/installed"
 }
 

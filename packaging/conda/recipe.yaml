@@ -21,13 +21,16 @@ build:
     binary_relocation: false
 
 requirements:
+  # build.sh copies it, since Mesa and PoCL ask for different versions of spirv-tools.
+  build:
+    - mesa-llvmpipe 26.1.*
   host:
     - python
     - pip
   run:
     - __glibc >=2.28
     - libgcc
-    - libstdcxx
+    - libstdcxx >=15
     - python
     - cssselect2 >=0.7
     - msgspec >=0.20
@@ -42,14 +45,24 @@ requirements:
     - typer >=0.15
     - uharfbuzz >=0.45
     - watchfiles >=1
-    # The drivers. PoCL links its kernels with binutils, and ocl-icd-system adds the system's own.
-    - libegl
-    - libgl
-    - mesa-llvmpipe >=26
+    # OpenCL. PoCL links its kernels with binutils, and ocl-icd-system adds the system's drivers.
+    - binutils
     - ocl-icd
     - ocl-icd-system
     - pocl-cpu >=7.1
-    - binutils
+    # OpenGL, and what the copy of Mesa links to.
+    - libdrm >=2.4.127
+    - libegl
+    - libexpat
+    - libgl
+    - libllvm22 >=22.1.8
+    - libxcb
+    - libzlib
+    - xorg-libx11
+    - xorg-libxext
+    - xorg-libxshmfence
+    - xorg-libxxf86vm
+    - zstd
   # build.sh bundles these. A conda package of the same library comes first, so it must be as new.
   run_constraints:
     - fonttools >=4.68
