@@ -19,11 +19,23 @@ def open_file(path: str, mode: Literal["rb", "r+b", "wb"]) -> BinaryIO:
     return open(path, mode)
 
 
+def _memory_file(name: str) -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create(name)
+    import ctypes  # conda's Python is built for a C library that had no such function
+
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(name.encode(), close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 class SharedFile:
     """A file in memory that another process can open by `path`. It ends with this process."""
 
     def __init__(self, name: str) -> None:
-        self.descriptor = os.memfd_create(f"afield-{name}")
+        self.descriptor = _memory_file(f"afield-{name}")
         self.path = path_of(self.descriptor)
 
     def map(self, size: int) -> mmap.mmap:
