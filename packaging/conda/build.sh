@@ -16,7 +16,10 @@ echo afield_bundled >"$SP_DIR/afield_bundled.pth"
 mesa=$PREFIX/lib/afield-mesa
 mkdir -p "$mesa/licenses" "$PREFIX/etc/glvnd/egl_vendor.d"
 cp -L "$BUILD_PREFIX"/lib/{lib{EGL,GLX}_mesa.so.0,libgallium-*.so,libgbm.so.1,libSPIRV-Tools.so} "$mesa"
-for name in mesa-llvmpipe spirv-tools; do
+cp -L "$BUILD_PREFIX"/lib/libLLVM.so.22.? "$mesa"
+"$PYTHON" packaging/conda/weaken.py "$mesa"/libLLVM.*
+echo "This LLVM is conda-forge's, with its unique symbols made weak." >"$mesa/licenses/changes.txt"
+for name in libllvm22 mesa-llvmpipe spirv-tools; do
   unpacked=$("$PYTHON" -c 'import json, sys; print(json.load(sys.stdin)["extracted_package_dir"])' \
     <"$(echo "$BUILD_PREFIX/conda-meta/$name"-[0-9]*.json)")
   cp -r "$unpacked/info/licenses" "$mesa/licenses/$name"

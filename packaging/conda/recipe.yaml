@@ -9,7 +9,7 @@ package:
 
 source:
   path: ../..
-  filter: [LICENSE, pyproject.toml, packaging/requirements.py]
+  filter: [LICENSE, pyproject.toml, packaging/requirements.py, packaging/conda/weaken.py]
 
 build:
   script:
@@ -21,8 +21,9 @@ build:
     binary_relocation: false
 
 requirements:
-  # build.sh copies it, since Mesa and PoCL ask for different versions of spirv-tools.
+  # build.sh copies these, since PoCL asks for other versions of spirv-tools and of LLVM.
   build:
+    - libllvm22
     - mesa-llvmpipe 26.1.*
   host:
     - python
@@ -55,8 +56,8 @@ requirements:
     - libegl
     - libexpat
     - libgl
-    - libllvm22 >=22.1.8
     - libxcb
+    - libxml2-16
     - libzlib
     - xorg-libx11
     - xorg-libxext
