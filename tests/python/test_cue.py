@@ -79,7 +79,7 @@ def test_with_take_the_cue_is_a_preview_bus_at_the_previews_size(tmp_path):
         assert "NameError" in show.until(lambda: cue_error(show, "later"))["message"]
         show.save("b.py", "late = 2\n1 / 0")
         show.until(lambda: cue_error(show, "b"))
-        show.save("sheet.toml", "")
+        show.save("sheet.toml", "[edits]\ncue = false")
         assert show.until_state("b", "error")["line"] == 2 and "cue" not in show.status()
     preview.close()
 
