@@ -1,8 +1,12 @@
 """afield.compute beside PyOpenCL, CLBlast and clFFT: one queue, the same data, each waited for.
-On a CPU, NumPy is beside each row too.
+On a CPU, NumPy is a peer too. That is by processor time, since it mostly uses one core.
 
 Every routine makes its own result, but for CLBlast's and clFFT's, which are given theirs.
 """
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its other threads spin while they wait
 
 import ctypes
 import ctypes.util
@@ -28,19 +32,42 @@ def rows():
     yield from sequences(queue)
     yield from products(queue)
     yield from transforms(queue)
+    if queue.device.type & pyopencl.device_type.CPU:
+        yield from beside_numpy(queue)
 
 
-def compared(queue, work, ours, peer, theirs, in_numpy, target=None, rounds=9):
+def compared(queue, work, ours, peer, theirs, target=None, rounds=9):
     def waited(run):
         return lambda: (run(), queue.finish())
 
     mine, others = race(waited(ours), waited(theirs), rounds=rounds)
-    yield Row(work, mine, peer=peer, peer_samples=others, target=target)
-    if queue.device.type & pyopencl.device_type.CPU:
-        # Not by turns: after a product, BLAS's threads spin on the cores for a while.
-        mine, others = race(waited(ours), rounds=9) + race(in_numpy, rounds=9)
-        time.sleep(0.3)
-        yield Row(work, mine, peer="NumPy", peer_samples=others)
+    return Row(work, mine, peer=peer, peer_samples=others, target=target)
+
+
+def beside_numpy(queue):
+    random = np.random.default_rng(0)
+
+    def row(work, ours, theirs, *arrays):
+        given = [*map(compute.array, arrays)]
+        wanted = theirs(*arrays)
+        assert np.linalg.norm(ours(*given).read() - wanted) <= 1e-3 * np.linalg.norm(wanted)
+        runners = lambda: (ours(*given), queue.finish()), lambda: theirs(*arrays)
+        mine, others = race(*runners, rounds=9, clock=time.process_time)
+        return Row(f"{work}: processor time", mine, peer="NumPy", peer_samples=others)
+
+    for count in (500_000, 5_000_000):
+        floats = random.random(count, np.float32)
+        keys = random.integers(0, 2**32, count, np.uint32)
+        yield row(f"Sum of {count:,} floats", compute.sum, np.sum, floats)
+        yield row(f"Scan of {count:,} floats", compute.scan, np.cumsum, floats)
+        yield row(f"Sort of {count:,} uints", compute.sort, np.sort, keys)
+    for side in (512, 1620):
+        factors = random.random((2, side, side), np.float32)
+        yield row(f"Product of {side}² floats", compute.matmul, np.matmul, *factors)
+    for shape in [(1 << 18,), (10 << 18,), (512, 512), (1280, 2048)]:
+        noise = random.random((*shape, 2), np.float32).view(np.complex64)[..., 0]
+        work = f"FFT of {' by '.join(f'{side:,}' for side in shape)} complex floats"
+        yield row(work, compute.fft2 if len(shape) == 2 else compute.fft, np.fft.fftn, noise)
 
 
 def sequences(queue):
@@ -56,31 +83,22 @@ def sequences(queue):
         x, y = (pyopencl.array.to_device(queue, data, pool) for data in (floats, keys))
         totals = pyopencl.array.empty_like(x)
         cases = [
-            (
-                "Sum of {:,} floats",
-                lambda: compute.sum(a),
-                lambda: pyopencl.array.sum(x),
-                floats.sum,
-            ),
+            ("Sum of {:,} floats", lambda: compute.sum(a), lambda: pyopencl.array.sum(x)),
             (
                 "Scan of {:,} floats",
                 lambda: compute.scan(a),
                 lambda: scan(x, totals, allocator=pool),
-                floats.cumsum,
             ),
             (
                 "Sort of {:,} uints",
                 lambda: compute.sort(b),
                 lambda: sort(y, key_bits=32, allocator=pool)[0][0],
-                lambda: np.sort(keys),
             ),
         ]
-        for work, ours, theirs, plain in cases:
+        for work, ours, theirs in cases:
             np.testing.assert_allclose(ours().read(), theirs().get(), 1e-3 * ("floats" in work))
             rounds = 9 if "floats" in work else 3
-            yield from compared(
-                queue, work.format(count), ours, "PyOpenCL", theirs, plain, 1, rounds
-            )
+            yield compared(queue, work.format(count), ours, "PyOpenCL", theirs, 1, rounds)
 
     yield from at(500_000)
     yield from at(5_000_000)
@@ -107,8 +125,7 @@ def products(queue):
 
     def at(side):
         random = np.random.default_rng(0)
-        x, y = random.random((2, side, side), np.float32)
-        a, b = compute.array(x), compute.array(y)
+        a, b = (compute.array(random.random((side, side), np.float32)) for _ in range(2))
         c = compute.zeros((side, side))
         n = c_size_t(side)
         first, second, result = ((handle(matrix), c_size_t(0), n) for matrix in (a, b, c))
@@ -121,13 +138,11 @@ def products(queue):
         theirs()
         np.testing.assert_allclose(compute.matmul(a, b).read(), c.read(), 1e-4)
         work = f"Product of {side}² floats"
-        return compared(
-            queue, work, lambda: compute.matmul(a, b), "CLBlast", theirs, lambda: x @ y, rounds=3
-        )
+        return compared(queue, work, lambda: compute.matmul(a, b), "CLBlast", theirs, rounds=3)
 
     if blast:
-        yield from at(512)
-        yield from at(1620)  # ten times the numbers
+        yield at(512)
+        yield at(1620)  # ten times the numbers
 
 
 def transforms(queue):
@@ -136,8 +151,7 @@ def transforms(queue):
 
     def at(*shape):
         noise = np.random.default_rng(0).random((*shape, 2), np.float32)
-        noise = noise.view(np.complex64)[..., 0]
-        values = compute.array(noise)
+        values = compute.array(noise.view(np.complex64)[..., 0])
         result = compute.zeros(shape, "complex64")
         plan, queues = c_size_t(), byref(c_void_p(queue.int_ptr))
         lengths = (c_size_t * len(shape))(*shape[::-1])
@@ -156,12 +170,12 @@ def transforms(queue):
         theirs()
         assert np.linalg.norm(ours().read() - result.read()) < 1e-4 * np.linalg.norm(result.read())
         work = f"FFT of {' by '.join(f'{side:,}' for side in shape)} complex floats"
-        return compared(queue, work, ours, "clFFT", theirs, lambda: np.fft.fftn(noise))
+        return compared(queue, work, ours, "clFFT", theirs)
 
     if clfft:
         succeed(clfft.clfftSetup(None))
-        yield from at(1 << 18)
-        yield from at(10 << 18)
-        yield from at(512, 512)
-        yield from at(1280, 2048)
+        yield at(1 << 18)
+        yield at(10 << 18)
+        yield at(512, 512)
+        yield at(1280, 2048)
         succeed(clfft.clfftTeardown())

@@ -1,5 +1,7 @@
 """A chain of ten 1080p effects: its copies to the host, and its time beside one that makes them."""
 
+import time
+
 import numpy as np
 
 import afield
@@ -42,3 +44,6 @@ def rows():
     ours, peer = race(on_device, through_host, rounds=9 if gpu else 3)
     yield Row(work, ours, peer="the same, with an array between each two", peer_samples=peer)
     yield Row(work, ours, target=5 if gpu else 400)
+    if not gpu:
+        (used,) = race(on_device, rounds=3, clock=time.process_time)
+        yield Row(f"{work}: processor time", used)

@@ -49,13 +49,18 @@ def _spread(samples: Sequence[float], unit: str) -> str:
     return f"{middle} ({short(low)} to {short(high)})"
 
 
-def race(*runners: Callable[[], object], rounds: int = 15, repeat: int = 1) -> list[list[float]]:
+def race(
+    *runners: Callable[[], object],
+    rounds: int = 15,
+    repeat: int = 1,
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[list[float]]:
     """Milliseconds a call, for each runner. They take turns, after one unmeasured turn each."""
     samples: list[list[float]] = [[] for _ in runners]
     for _ in range(rounds + 1):
         for runner, taken in zip(runners, samples, strict=True):
-            began = time.perf_counter()
+            began = clock()
             for _ in range(repeat):
                 runner()
-            taken.append((time.perf_counter() - began) * 1000 / repeat)
+            taken.append((clock() - began) * 1000 / repeat)
     return [taken[1:] for taken in samples]

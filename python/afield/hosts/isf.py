@@ -242,8 +242,8 @@ class Isf(GlslReading):
         for index, target in enumerate(targets):
             if apart:
                 # A constant could make an error of a branch that this pass never takes.
-                text = f"int afieldPass = {index};\n#define PASSINDEX afieldPass"
-                own = program_with(self.generated(text, 1))
+                number = f"int afieldPass = {index};\n#define PASSINDEX afieldPass"
+                own = program_with(self.generated(number, 1))
                 self.graph.addNumberedPass(program, target, channels, renamed, own, "PASSINDEX")
             else:
                 self.graph.addShaderPass(program, target, channels, renamed, None)
