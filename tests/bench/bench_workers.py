@@ -10,13 +10,13 @@ from harness import Row
 from playing import AFIELD
 from support import ROOT
 
-FRAMES = 64
+FRAMES = 48
 ONE_CORE = {"AFIELD_DEVICE": "cpu", "POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
 
 
 def render(out, frames, workers):
     """The whole command's seconds, and the files' bytes."""
-    options = f"--size 320x180 --samples 16 --start 3 --fps 16 --frames {frames}".split()
+    options = f"--size 240x135 --samples 8 --start 3 --fps 16 --frames {frames}".split()
     command = [*AFIELD, "render", ROOT / "sheets" / "julia-studio", "-o", out / "f%04d.png"]
     command += [*options, "--workers", str(workers)]
     began = time.perf_counter()

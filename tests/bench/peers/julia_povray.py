@@ -32,4 +32,4 @@ def render(mu, size):
             return time.perf_counter() - began
 
         empty = seconds(scene.partition("julia_fractal")[0])
-        return seconds(scene) - empty, loadImage(Path(folder, "a.png"))[::-1, :, 3] > 127
+        return seconds(scene) - empty, loadImage(Path(folder, "a.png"))[..., 3] > 127
