@@ -7,7 +7,7 @@
 
 #include "core/choice.h"
 #include "gl/program.h"
-#include "picture/pass.h"
+#include "show/pin.h"
 
 namespace afield::show {
 
@@ -35,23 +35,38 @@ size_t Outlet::bytes() const {
   return (packed_ ? packed_ : fitted_)->bytes();
 }
 
-gl::Texture& Outlet::convert(gl::Texture& picture) {
+gl::Texture& Outlet::fit(gl::Texture& picture) {
+  const bool same = picture.whole() == fitted_->whole() && part_ == Pin{}.part;
+  if (same && packed_) return picture;  // whose colours are over black as they stand
   const glm::dvec2 whole(size_.width, size_.height);
   const glm::dvec2 shown(picture.width() * part_[2], picture.height() * part_[3]);
   const double scale = std::min(whole.x / shown.x, whole.y / shown.y);
   const glm::dvec2 extent = glm::max(glm::round(shown * scale), 1.0);
-  const gl::Program& fit = gl::Program::shipped({"pass/cover.vert", "output/send.frag"});
+  const gl::Program& program = gl::Program::shipped({"pass/cover.vert", "output/send.frag"},
+                                                    same ? "#define SAME_SIZE" : "");
   const std::array source{picture::Sampled{&picture}};
   picture::Pass(*fitted_).cover(fitted_->whole(), gl::Blend::None, source, [&] {
-    fit.use();
+    program.use();
+    glUniform1i(2, static_cast<GLint>(coding_ == Coding::Rgba));
+    if (same) return;
     glUniform4fv(0, 1, glm::value_ptr(glm::vec4(glm::floor((whole - extent) / 2.0), extent)));
     glUniform4fv(1, 1, glm::value_ptr(glm::vec4(glm::make_vec4(part_.data()))));
-    glUniform1i(2, static_cast<GLint>(coding_ == Coding::Rgba));
   });
-  if (!packed_) return *fitted_;
-  const gl::Program& pack = gl::Program::shipped({"pass/cover.vert", "output/nv12.frag"});
-  const std::array frame{picture::Sampled{fitted_.get()}};
-  picture::Pass(*packed_).cover(packed_->whole(), gl::Blend::None, frame, [&] { pack.use(); });
+  return *fitted_;
+}
+
+gl::Texture& Outlet::convert(gl::Texture& picture) {
+  gl::Texture& frame = fit(picture);
+  if (!packed_) return frame;
+  picture::Pass pass(*packed_);
+  const auto pack = [&](int bottom, int rows, const char* defines) {
+    const gl::Program& program =
+        gl::Program::shipped({"pass/cover.vert", "output/nv12.frag"}, defines);
+    pass.cover({0, bottom, packed_->width(), rows}, gl::Blend::None,
+               std::array{picture::Sampled{&frame}}, [&] { program.use(); });
+  };
+  pack(0, size_.height / 2, "#define CHROMA");
+  pack(size_.height / 2, size_.height, "");
   return *packed_;
 }
 

@@ -43,6 +43,7 @@ class Outlet {
     uint64_t number = 0;
   };
 
+  gl::Texture& fit(gl::Texture& picture);
   gl::Texture& convert(gl::Texture& picture);
   Slot* find(State state);
 

@@ -1,13 +1,14 @@
 #version 450
 // A frame as the bytes of NV12, four to a pixel, in BT.709's limited range. From the top come the
-// rows of luma, and then half as many of Cb and Cr in turn.
+// rows of luma, and then half as many of Cb and Cr in turn, which are drawn with CHROMA.
 layout(binding = 0) uniform sampler2D frame;
 out vec4 bytes;
 
 const vec3 LUMA = vec3(0.2126, 0.7152, 0.0722);
 
 vec3 at(int x, int y) {
-    return texelFetch(frame, ivec2(clamp(x, 0, textureSize(frame, 0).x - 1), y), 0).rgb;
+    ivec2 pixel = ivec2(clamp(x, 0, textureSize(frame, 0).x - 1), y);
+    return clamp(texelFetch(frame, pixel, 0).rgb, 0.0, 1.0);
 }
 
 vec3 column(int x, int y) {
@@ -22,11 +23,11 @@ vec2 chroma(int x, int y) {
 
 void main() {
     int x = 4 * int(gl_FragCoord.x), y = int(gl_FragCoord.y);
-    int below = textureSize(frame, 0).y / 2;
-    if (y < below) {
-        bytes = vec4(chroma(x, 2 * y), chroma(x + 2, 2 * y));
-    } else {
-        y -= below;
-        bytes = (16.0 + 219.0 * LUMA * mat4x3(at(x, y), at(x + 1, y), at(x + 2, y), at(x + 3, y))) / 255.0;
-    }
+#ifdef CHROMA
+    bytes = vec4(chroma(x, 2 * y), chroma(x + 2, 2 * y));
+#else
+    y -= textureSize(frame, 0).y / 2;
+    mat4x3 four = mat4x3(at(x, y), at(x + 1, y), at(x + 2, y), at(x + 3, y));
+    bytes = (16.0 + 219.0 * LUMA * four) / 255.0;
+#endif
 }

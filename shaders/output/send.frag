@@ -6,7 +6,10 @@ layout(location = 1) uniform vec4 part;    // the same of the picture, from 0 to
 layout(location = 2) uniform bool alpha;   // straight, or else the picture is over black
 out vec4 color;
 
-void main() {
+vec4 fitted() {
+#ifdef SAME_SIZE
+    return clamp(texelFetch(picture, ivec2(gl_FragCoord.xy), 0), 0.0, 1.0);
+#else
     vec2 centre = (gl_FragCoord.xy - place.xy) / place.zw;
     // Enough taps to see every pixel of a larger picture, and one where it is no larger.
     ivec2 taps = ivec2(clamp(ceil(part.zw * textureSize(picture, 0) / place.zw - 0.01), 1.0, 8.0));
@@ -18,7 +21,12 @@ void main() {
         }
     }
     bool inside = all(greaterThan(centre, vec2(0))) && all(lessThan(centre, vec2(1)));
-    color = inside ? sum / (taps.x * taps.y) : vec4(0);
+    return inside ? sum / (taps.x * taps.y) : vec4(0);
+#endif
+}
+
+void main() {
+    color = fitted();
     if (!alpha) color.a = 1.0;
     else if (color.a > 0.0) color.rgb /= color.a;
 }

@@ -130,21 +130,25 @@ def sending(title, keys, receive, place):
             network.pump(canvas)
             costs.append(1000 * (time.monotonic() - began))
 
+        on_gpu = not _engine.glDevice()["software"]
+        count = FRAMES if on_gpu else FRAMES // 5
         for _ in paced(3600):
             frame()
-            if np.count_nonzero(seen) > 30:
+            if np.count_nonzero(seen) > count // 10:
                 break
         else:
             raise RuntimeError(f"nothing arrives: {show.told('output')}")
         drawn.clear()
         costs.clear()
         seen[:] = [0.0] * len(seen)
-        for _ in paced(FRAMES):
+        for _ in paced(count):
             frame()
-    on_gpu = not _engine.glDevice()["software"]
+        time.sleep(0.5)
     yield Row(f"1080p {title}: the frame loop's share", costs, target=2 if on_gpu else None)
     delays = [1000 * (seen[number] - at) for number, at in drawn.items() if seen[number]]
-    yield Row(f"the same: from drawn to decoded, for the {len(delays)} of {FRAMES} sent", delays)
+    yield Row(
+        f"the same: from drawn to decoded, for the {len(delays)} of {count} that arrived", delays
+    )
 
 
 def flooded():

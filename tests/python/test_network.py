@@ -1,5 +1,6 @@
 """Streams going out to Debian's ffmpeg and coming in from it, and the frames that outputs get."""
 
+import select
 import socket
 import tomllib
 
@@ -65,13 +66,16 @@ def test_frames_are_fitted_and_coded_as_the_standards_say(sheet):
     assert abs(barred[:, 4:12, :3] - over_black(QUARTERS[:, :1]).repeat(6, 0)).max() <= 1
 
     canvas = sheet("gradient().show()").stage.canvas
-    size = (62, 46)  # which is not whole words wide
-    red, green, blue, _ = taken(canvas, "rgbx", size).reshape(46, 62, 4).transpose(2, 0, 1) / 255
-    coded, luma = taken(canvas, "nv12", size)[:, :62], 0.2126 * red + 0.7152 * green + 0.0722 * blue
-    assert abs(coded[:46] - (16 + 219 * luma)).max() <= 0.51
-    for first, chroma in enumerate([(blue - luma) / 1.8556, (red - luma) / 1.5748]):
-        sited = (chroma[::2, ::2] + chroma[1::2, ::2]) / 2
-        assert abs(coded[46:, first::2] - (128 + 224 * sited))[:, 1:-1].max() <= 1
+    # The first is not whole words wide, and the second is read with no scaling.
+    for width, height in [(62, 46), (64, 48)]:
+        rgb = taken(canvas, "rgbx", (width, height)).reshape(height, width, 4)[..., :3] / 255
+        coded, luma = taken(canvas, "nv12", (width, height)), rgb @ (0.2126, 0.7152, 0.0722)
+        assert abs(coded[:height, :width] - (16 + 219 * luma)).max() <= 0.51
+        for first, chroma in enumerate(
+            [(rgb[..., 2] - luma) / 1.8556, (rgb[..., 0] - luma) / 1.5748]
+        ):
+            sited = (chroma[::2, ::2] + chroma[1::2, ::2]) / 2
+            assert abs(coded[height:, first:width:2] - (128 + 224 * sited))[:, 1:-1].max() <= 1
 
 
 def test_a_show_streams_its_picture_and_its_edits_and_on_pause_too(tmp_path):
@@ -145,7 +149,11 @@ def test_a_stream_is_a_picture_that_comes_and_goes(sheet):
 
 
 def test_nothing_is_sent_or_opened_by_a_render_check_the_cue_or_the_standby(tmp_path):
-    with socket.socket(type=socket.SOCK_DGRAM) as ear:
+    with (
+        socket.socket(type=socket.SOCK_DGRAM) as ear,
+        socket.create_server(("127.0.0.1", 0)) as mixer,
+    ):
+        mixer.settimeout(60)
         ear.bind(("127.0.0.1", 0))
         port = ear.getsockname()[1]
         code = "solid(1).show()\nsendOsc('/from', _cue, __import__('os').getpid())\n"
@@ -159,14 +167,16 @@ def test_nothing_is_sent_or_opened_by_a_render_check_the_cue_or_the_standby(tmp_
         with pytest.raises(BlockingIOError):
             ear.recv(2048)
 
-        toml = toml.partition("[[")[0] + "edits.cue = true"
-        with Playing(tmp_path, {"sheet.toml": toml}) as show:
+        url = f"tcp://127.0.0.1:{mixer.getsockname()[1]}"
+        toml = f'{toml.partition("[[")[0]}edits.cue = true\n[[outputs]]\nstream = "{url}"\nfps = 1'
+        with Playing(tmp_path, {"sheet.toml": toml}) as show, mixer.accept()[0]:
             show.save("a.py", f"{code}edited = True")
             show.until(lambda: show.value("edited"))
             show.run("sendOsc('/end')")
             ear.settimeout(60)
             heard = list(iter(lambda: ear.recv(2048), b"/end\0\0\0\0,\0\0\0"))
             pid = show.value("__import__('os').getpid()")
+            assert not select.select([mixer], [], [], 0)[0]
         assert heard == [b"/from\0\0\0,Fi\0" + pid.to_bytes(4)] * 2
 
 

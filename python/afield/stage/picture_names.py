@@ -16,7 +16,7 @@ def complaint(name: str, address: str, boxes: Boxes) -> str | None:
     kind, _, layer = name.partition(":")
     own = _PANORAMAS if address.partition(".")[2] == "environment" else ()
     known = [*own, *boxes.by_name, "_previous", "_below", "camera"]
-    if name in known or kind == "camera":
+    if name in known or kind in ("camera", "ndi"):
         return None
     if kind == "layer":
         layers = boxes.layers() - {"_master"}
