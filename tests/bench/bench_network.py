@@ -152,14 +152,14 @@ def sending(title, keys, receive, place):
 
 
 def flooded():
-    port, taken, heard = free_port(), [], 0
+    port, taken, busy, heard, first = free_port(), [], [], 0, 0.0
     with (
         tempfile.TemporaryDirectory() as folder,
         Staged(Path(folder), {"a.py": KNOB}, f"osc.port = {port}", size=(320, 180)) as show,
         beside(flood, port),
     ):
         for _ in paced(100_000):
-            began = time.monotonic()
+            began, used = time.monotonic(), time.thread_time()
             events = show.stage.live_set.admit([])
             show.stage.advance(events, FrameEvent(began, PERIOD))
             show.stage.draw()
@@ -167,12 +167,14 @@ def flooded():
             show.stage.finish_frame()
             show.reports.clear()
             if heard or events:
-                heard += len(events)
+                heard, first = heard + len(events), first or began
+                busy.append(1000 * (time.thread_time() - used))
                 taken.append(1000 * (time.monotonic() - began))
             if len(taken) == 2 * FRAMES:
                 break
-    work = f"a whole frame at 320x180, taking {heard * 60 // len(taken):,} OSC messages a second"
-    yield Row(work, taken)
+    rate = heard / (began + PERIOD - first)
+    yield Row(f"a frame at 320x180, taking {rate:,.0f} of 10,000 OSC messages a second", taken)
+    yield Row("the same, in its thread's processor time", busy)
     yield Row(f"the longest of {len(taken)} such frames", [max(taken)], target=1000 * PERIOD)
 
 
