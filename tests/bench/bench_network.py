@@ -158,7 +158,7 @@ def flooded():
         Staged(Path(folder), {"a.py": KNOB}, f"osc.port = {port}", size=(320, 180)) as show,
         beside(flood, port),
     ):
-        for _ in paced(100_000):
+        for _ in paced(3600):
             began, used = time.monotonic(), time.thread_time()
             events = show.stage.live_set.admit([])
             show.stage.advance(events, FrameEvent(began, PERIOD))
@@ -172,6 +172,8 @@ def flooded():
                 taken.append(1000 * (time.monotonic() - began))
             if len(taken) == 2 * FRAMES:
                 break
+        else:
+            raise RuntimeError("no OSC arrives")
     rate = heard / (began + PERIOD - first)
     yield Row(f"a frame at 320x180, taking {rate:,.0f} of 10,000 OSC messages a second", taken)
     yield Row("the same, in its thread's processor time", busy)
