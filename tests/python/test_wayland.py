@@ -74,36 +74,45 @@ def test_the_editor_takes_keys_and_shares_the_clipboard_at_twice_the_scale(tmp_p
             end_show(sheet)
 
 
-def test_an_output_fills_the_screen_outlasts_a_crash_and_comes_back(tmp_path, monkeypatch):
-    def green():
-        return screen.pixels()[..., 1] == 255
-
-    def filled():
-        right_half = np.allclose(screen.pixels()[9, [160, 480], 0], (160, 224), atol=3)
-        return right_half and green().mean() > 0.995  # all but the pointer
-
-    def windowed():
-        return (green().sum(axis=1).max(), green().sum(axis=0).max()) == (200, 120)
-
+@contextmanager
+def output(folder, monkeypatch, scale):
+    """Gives the screen and a show, once the right half of its ramp fills the screen."""
     # Debian 12's GLFW has only X11, so a checkout's stage is given the one that the editor uses.
     env = {} if devices._engine_has_wayland() else {"LD_PRELOAD": devices._glfw_for_wayland()}
     files = {"a.frag": RAMP, "sheet.toml": "[[outputs]]\nmonitor = 0\nregion = [0.5, 0, 0.5, 1]\n"}
     with (
-        weston(tmp_path, monkeypatch, (640, 480), scale=2) as screen,
-        Playing(tmp_path / "sheet", files, "--size", "200x120", display="", env=env) as show,
+        weston(folder, monkeypatch, (640, 480), scale) as screen,
+        Playing(folder / "sheet", files, "--size", "200x120", display="", env=env) as show,
     ):
-        show.until(filled)
+        show.until(lambda: filled(screen))
+        yield screen, show
+
+
+def filled(screen):
+    pixels = screen.pixels()
+    right_half = np.allclose(pixels[9, [160, 480], 0], (160, 224), atol=3)
+    return right_half and np.mean(pixels[..., 1] == 255) > 0.995  # all but the pointer
+
+
+def test_an_output_has_every_pixel_of_a_scaled_screen_and_comes_back(tmp_path, monkeypatch):
+    def windowed():
+        green = screen.pixels()[..., 1] == 255
+        return (green.sum(axis=1).max(), green.sum(axis=0).max()) == (200, 120)
+
+    with output(tmp_path, monkeypatch, scale=2) as (screen, show):
         pixels = "tuple(__import__('afield')._engine.display().size)"
         show.until(lambda: show.value(pixels) == (1280, 480))  # of which the screen shows half
+        assert not show.request("window", mode="window").get("error")
+        show.until(windowed)
+        assert not show.request("window", mode="fullscreen").get("error")
+        show.until(lambda: filled(screen))
+        assert show.status()["restarts"] == 0
 
+
+def test_the_screen_stays_filled_through_a_crash(tmp_path, monkeypatch):
+    with output(tmp_path, monkeypatch, scale=1) as (screen, show):
         show.frames(120)  # the backdrop is sent a still each second
         os.kill(show.status()["pid"], signal.SIGKILL)
         drawn = show.status()["frame"]
         while (status := show.status())["restarts"] == 0 or status["frame"] < drawn + 9:
-            assert filled()
-
-        assert not show.request("window", mode="window").get("error")
-        show.until(windowed)
-        assert not show.request("window", mode="fullscreen").get("error")
-        show.until(filled)
-        assert show.status()["restarts"] == 1
+            assert filled(screen)
