@@ -27,9 +27,12 @@ done
 
 # That Mesa has only the CPU, so it comes after the system's drivers. GLX falls back to `indirect`,
 # and EGL reads this folder before the system's, passing over the libraries that are not there.
-ln -s afield-mesa/libGLX_mesa.so.0 "$PREFIX/lib/libGLX_indirect.so.0"
+mv "$mesa/libGLX_mesa.so.0" "$PREFIX/lib/libGLX_indirect.so.0"
+# shellcheck disable=SC2016
+patchelf --force-rpath --set-rpath '$ORIGIN/afield-mesa:$ORIGIN' "$PREFIX/lib/libGLX_indirect.so.0"
 order=60
 for library in libEGL_nvidia.so.0 libEGL_mesa.so.0 "$mesa/libEGL_mesa.so.0"; do
   printf '{"file_format_version": "1.0.0", "ICD": {"library_path": "%s"}}\n' "$library" \
-    >"$PREFIX/etc/glvnd/egl_vendor.d/$((order++))_afield.json"
+    >"$PREFIX/etc/glvnd/egl_vendor.d/${order}_afield.json"
+  order=$((order + 1))
 done

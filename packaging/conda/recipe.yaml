@@ -21,10 +21,11 @@ build:
     binary_relocation: false
 
 requirements:
-  # build.sh copies these, since PoCL asks for other versions of spirv-tools and of LLVM.
+  # build.sh copies Mesa, since PoCL asks for other versions of spirv-tools and of LLVM.
   build:
     - libllvm22
     - mesa-llvmpipe 26.1.*
+    - patchelf
   host:
     - python
     - pip
