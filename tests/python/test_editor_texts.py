@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from afield.editor import boxes, conflicts, parameters, running, settings_text, view_memory
+from afield.editor import boxes, conflicts, layers, parameters, running, settings_text, view_memory
 from afield.editor.documents import Document
 from afield.editor.probe import Span
 from afield.editor.view_memory import TextView, View
@@ -68,6 +68,50 @@ def test_a_renamed_box_keeps_all_that_named_it(start):
     bench.wait(lambda: "a.red" in show.parameters and "zed.red" not in show.parameters)
     bench.wait(lambda: bench.value(PIXEL) == [255, 102, 255])
     assert bench.toml()["presets"]["p"]["values"] == {"a.red": 1.0, "b.under": "a"}
+
+
+@pytest.mark.parametrize(
+    ("end", "code", "cue"),
+    [
+        ("py", "solid%s.show()", "false"),
+        ("frag", "void main() { _output = vec4(vec3%s, 1); }", "true"),
+    ],
+)
+def test_a_renamed_box_plays_its_unsaved_text_and_its_edit_still_waits(start, end, code, cue):
+    toml = 'edits.land = "take"\nboxes.box.layer = "box"\nlayers.box.opacity = 0'
+    saved = code % "(1, 0, 0)"
+    bench = start(**{f"box_{end}": saved}, sheet_toml=f"edits.cue = {cue}\n{toml}")
+    session, show = bench.session, bench.show
+
+    def edit(colour):
+        session.document.text = code % colour
+        running.run(session, "box")
+        bench.wait(lambda: show.set.waiting and not show.building)
+
+    def take(says):
+        running.take(session)
+        bench.wait(lambda: session.notice.text.startswith(says))
+
+    bench.wait(lambda: "_layers.box.opacity" in show.parameters)
+    layers.play(session, "_layers.box.opacity", 1.0)
+    take("No edit is waiting")
+    edit("(0, 1, 0)")
+    take(f"Took box.{end}")
+    bench.wait(lambda: bench.value(PIXEL) == [0, 255, 0])
+    edit("(0, 0, 1)")
+
+    layers.rename_box(session, "box", "sky")
+    bench.wait(
+        lambda: f"sky.{end}" in show.set.waiting and "_layers.sky.opacity" in show.parameters
+    )
+    assert bench.value(PIXEL) == [0, 255, 0]
+    take("Took")
+    bench.wait(lambda: bench.value(PIXEL) == [0, 0, 255] and [*show.reports] == ["sky"])
+    assert (bench.root / f"sky.{end}").read_text() == saved
+
+    session.undo.undo()  # and the fader is where it was put, not where it was saved
+    bench.wait(lambda: [*show.reports] == ["box"] and "_layers.box.opacity" in show.parameters)
+    bench.wait(lambda: bench.value(PIXEL) == [0, 0, 255])
 
 
 KERNEL = """kernel void fill(write_only image2d_t out,

@@ -11,6 +11,8 @@ from afield.protocol.requests import ThumbnailsQuery
 from afield.sheet import parse_settings
 from afield.sheet.mixing import LayerMix
 from afield.stage.queries import Queries
+from rendering import read_sequence, render
+from support import ROOT
 
 COLOURS = {"red": (1, 0, 0, 1), "green": (0, 1, 0, 1), "blue": (0, 0, 1, 1)}
 
@@ -211,6 +213,43 @@ def test_a_key_is_learnt_and_flips_holds_or_steps(staged):
     ]
     with pytest.raises(Exception, match="no Shift"):
         parse_settings('master.bind.freeze.from = "key:F"')
+
+
+def test_a_key_that_is_being_learnt_does_not_move_what_it_is_bound_to(staged):
+    files, toml = sheet()
+    show = staged(files, toml + 'master.bind.blackout.from = "key:b"')
+    show.send("learn", address="_layers.red.mute")
+    show.frame(key("b"), key("b", False))
+    assert show.told("learned") and colour(show) == [0, 0, 255]
+
+
+SAMPLES = ROOT / "tests" / "samples"
+SAMPLE_BOXES = {
+    "silk.py": "solid(0.8, 0, 0).show()",
+    "clip.py": "solid(0, 1, 0).show()\n_r = lambda: None",
+    "agate.py": "solid(0, 1, 1).show()",
+    "title.py": '_self.param("words", "")\nsolid(0, 0, lambda: len(_self.words) / 5).show()',
+}
+#: Blacked out; a quarter of the way to side B; and after the cue.
+SAMPLE_LOOKS = [[0, 0, 0], [0.75 * 0.8 * 255, 0.25 * 0.8 * 255, 0], [0.8 * 255, 0, 0.6 * 255]]
+
+
+def test_the_stored_set_plays_as_it_was_saved(staged):
+    toml = (SAMPLES / "mixer-1.toml").read_text()
+    assert not parse_settings(toml)[1]
+    show = staged(SAMPLE_BOXES, toml)
+    for name, wanted in zip("xb1", SAMPLE_LOOKS, strict=True):
+        show.frame(key(name), key(name, False))
+        show.frame()
+        assert colour(show) == pytest.approx(wanted, abs=1.5), name
+    assert 8 <= show.stage.clock.x < 9
+
+
+def test_the_stored_recording_of_that_set_replays(tmp_path):
+    log = SAMPLES / "recording-1-mixer.log"
+    frames = read_sequence(render(tmp_path, SAMPLE_BOXES, "f%02d.png", "--replay", log))
+    looks = list(dict.fromkeys(tuple(it) for it in frames[:, 0, 0, :3].tolist()))
+    np.testing.assert_allclose(looks, [*SAMPLE_LOOKS, [0.8 * 255, 255, 255]], atol=1.5)
 
 
 def test_a_layer_that_is_made_again_has_forgotten_its_fader(staged):

@@ -225,3 +225,9 @@ def test_the_manual_lists_every_key():
         for page in ("start/sheets.md", "perform/control.md")
     )
     assert [key for key in (*SHEET, *BOX, *BINDING) if not re.search(rf"`\[*{key}\b", manual)] == []
+
+
+def test_a_table_that_is_added_is_set_apart_from_the_next():
+    text = "[boxes.a]\nlayer = 'x'\n\n[layers.x]\nopacity = 0\n[tempo]\nbpm = 90\n"
+    after = changed(text, [(["boxes", "b"], {"layer": "x"})])
+    assert after == text.replace("[layers", '[boxes.b]\nlayer = "x"\n\n[layers')

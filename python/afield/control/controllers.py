@@ -116,10 +116,12 @@ class Controllers:
         self._calls.append(("midi", lambda source: source in sources, (event,)))
 
     def hear_key(self, key: str, down: bool) -> None:
-        for binding in self._bindings.of(source := f"key:{key}"):
-            binding.move([float(down)])
-        if down:
-            self._offer(source)
+        source = f"key:{key}"
+        if down and self.learning:
+            self._offer(source)  # and what it is bound to already is left alone
+        else:
+            for binding in self._bindings.of(source):
+                binding.move([float(down)])
 
     def hear_osc(self, event: OscEvent) -> None:
         address, arguments, numbers = event.address, event.arguments, event.numbers

@@ -21,6 +21,10 @@ from afield.protocol.requests import RenameRequest, SettingChange
 from afield.sheet import boxes_in, check_name, is_source
 
 SMALLEST = 0.05  # a box's width and height
+_TITLE = """_self.param("words", "Title")
+_self.param("size", 0.3, 0.02, 1)
+text(_self.words, lambda: _self.size).show("alpha")  # with no "alpha", it would be on black
+"""
 
 
 def starter(suffix: str) -> str:
@@ -62,6 +66,10 @@ def add(session: Session, stem: str, texts: dict[str, str], entry: dict[str, Any
     _add(session, f"add {name}", name, {name + end: text for end, text in texts.items()}, entry)
     session.news.add("added")
     return name
+
+
+def add_title(session: Session) -> str:
+    return add(session, "title", {".py": _TITLE}, {"private": True})
 
 
 def add_text(session: Session, name: str, suffix: str) -> None:
@@ -230,7 +238,7 @@ def _rename(session: Session, name: str, to: str) -> None:
     def move(moves: dict[str, str], old: str, new: str) -> None:
         for before, after in moves.items():
             if document := session.documents.pop(before, None):
-                document.path, document.played = after, document.disk
+                document.path = after
                 session.documents[after] = document
         if (entry := session.show.setting(["boxes", old])) is not None:
             session.show.change([(["boxes", new], entry), (["boxes", old], None)])

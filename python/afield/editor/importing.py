@@ -28,6 +28,7 @@ Texts = dict[str, str]
 class Importer:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.last_folder: Path | None = None  # that a file was added from
         self._copier = ThreadPoolExecutor(1, "importing")
         self._pending: deque[tuple[Path, Future[Texts]]] = deque()
 
@@ -49,6 +50,7 @@ class Importer:
             try:
                 made = add_box(self._session, path.stem, work.result())
                 self._session.say(f"Added {made}")
+                self.last_folder = path.absolute().parent
             except (Error, OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or getattr(error, "message", error)
                 self._session.say(_printable(f"{path.name} was not added: {cause}"), "warning")

@@ -1,5 +1,6 @@
 """Commands on the mixer: its controls, its layers and its presets. Each is one step of undo."""
 
+import re
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
@@ -17,6 +18,8 @@ from afield.protocol.reports import ParameterState
 from afield.protocol.requests import SettingChange
 from afield.sheet import check_name, layer_order, sheet_order
 from afield.sheet.controls import key_path
+
+_UNNAMED = re.compile(r"(box|shader|kernel)\d*")
 
 
 def play(session: Session, address: str, value: Any, before: ParameterState | None = None) -> None:
@@ -70,11 +73,23 @@ def rename(session: Session, layer: str, to: str) -> None:
     for path, value in _in_presets(show, layer):
         renamed = f"_layers.{to}.{path[-1].rpartition('.')[2]}"
         changes += [(path, None), ([*path[:-1], renamed], value)]
-    session.change(f"rename {layer}", changes)
+    with session.undo.together(f"rename {layer}"):
+        _keep_touches(session, layer)
+        session.change("", changes)
 
 
-def delete(session: Session, layer: str) -> None:
-    """Its boxes go too, since on no layer they would be on air."""
+def rename_box(session: Session, box: str, to: str) -> None:
+    """A layer that holds it alone, and was never given a name, takes the new one too."""
+    show = session.show
+    layer = show.setting(["boxes", box, "layer"]) or ""
+    with session.undo.together(f"rename {box}"):
+        boxes.rename(session, box, to)
+        if _UNNAMED.fullmatch(layer) and show.boxes_on(layer) == [to] and to not in show.layers:
+            rename(session, layer, to)
+
+
+def _keep_touches(session: Session, layer: str) -> None:
+    """The stage forgets the faders of a layer that goes, so undo must move them again."""
     show = session.show
     live = {
         address: control(show, address)
@@ -86,8 +101,14 @@ def delete(session: Session, layer: str) -> None:
         for address, value in live.items():
             session.post(TouchEvent(address, value))
 
+    session.undo.do(Step("", lambda: None, touch_again))
+
+
+def delete(session: Session, layer: str) -> None:
+    """Its boxes go too, since on no layer they would be on air."""
+    show = session.show
     with session.undo.together(f"delete the layer {layer}"):
-        session.undo.do(Step("", lambda: None, touch_again))
+        _keep_touches(session, layer)
         for box in show.boxes_on(layer):
             boxes.delete(session, box)
         paths = [["layers", layer], *(path for path, _ in _in_presets(show, layer))]

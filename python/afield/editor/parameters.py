@@ -183,7 +183,13 @@ def bind(session: Session, address: str, binding: dict[str, Any] | None) -> None
 def learned(session: Session, address: str, source: str) -> None:
     """Bind a parameter to a source, keeping the range and smoothing of an earlier binding."""
     bind(session, address, {**(entry(session.show, "bind", address) or {}), "from": source})
-    session.say(f"{address} now follows {source}")
+    show = session.show
+    others = (it for it in show.parameters if it != address)
+    if shared := [it for it in others if (binding_of(show, it) or {}).get("from") == source]:
+        also = ", ".join(shared)
+        session.say(f"{address} now follows {source}, which also moves {also}", "warning")
+    else:
+        session.say(f"{address} now follows {source}")
 
 
 def store_preset(session: Session, name: str) -> None:

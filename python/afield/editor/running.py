@@ -3,8 +3,9 @@
 from afield.editor.documents import Document
 from afield.editor.session import Session
 from afield.editor.text import Place, language_of, runnable
-from afield.protocol.events import ExecEvent, ResetEvent, RewindEvent, StartEvent
+from afield.protocol.events import ExecEvent, ResetEvent, RewindEvent, StartEvent, TakeEvent
 from afield.protocol.message import Reply
+from afield.protocol.replies import TakeReply
 
 
 def run(session: Session, name: str) -> None:
@@ -29,6 +30,22 @@ def reset(session: Session, name: str) -> None:
 def rewind(session: Session, name: str) -> None:
     """Put a box's kept state back to before its last edit."""
     _post(session, RewindEvent(name))
+
+
+def take(session: Session) -> None:
+    """Put the waiting edits on air, and say which, or why none."""
+
+    def answered(reply: TakeReply) -> None:
+        if session.refused(reply):
+            return
+        if reply.files:
+            session.note(f"Took {', '.join(reply.files)}")
+        elif failed := [name for name in session.show.boxes if session.show.fault(name)]:
+            session.note(f"Nothing was taken: mend {', '.join(failed)} first", "warning")
+        else:
+            session.note("No edit is waiting")
+
+    session.post(TakeEvent(), answered)
 
 
 def run_text(session: Session, start: Place | None = None, selection: str = "") -> None:

@@ -26,6 +26,7 @@ _BY_ADDRESS = ("params", "keys", "bind", "values")
 _PLAIN_EASE = ("ease", "linear")
 _HEADING = re.compile(r"^\[[^\[\n]*\]", re.MULTILINE)
 _CRAMPED_OUTPUT = re.compile(r"^([^#\s].*?(\r?\n))(?=\[\[outputs\]\])", re.MULTILINE)
+_CRAMPED = re.compile(r"^([^#\s\[].*?(\r?\n))(\[[^\[\n]*\])", re.MULTILINE)
 _CAPTIONED = re.compile(rf"(?<=\n\n)((?:#.*\n)+)({_HEADING.pattern})", re.MULTILINE)
 
 
@@ -77,9 +78,16 @@ def _change(text: str, keys: list[str], value: Any, file: str) -> str:
             after = _HEADING.sub(lambda it: captions.get(it[0], "") + it[0], document.as_string())
             if path[0] == "outputs":  # tomlkit sets no line between these
                 after = _CRAMPED_OUTPUT.sub(r"\1\2", after)
+            after = _spaced(after, text)
             if _meaning(tomllib.loads(after)) == _meaning(wanted):
                 return after
     raise Error(f"{'.'.join(path)} cannot be saved as the file is laid out: set it by hand", file)
+
+
+def _spaced(after: str, before: str) -> str:
+    """tomlkit sets no line between a table that it adds and the next heading."""
+    cramped = {heading for _, _, heading in _CRAMPED.findall(before)}
+    return _CRAMPED.sub(lambda it: it[0] if it[3] in cramped else "".join(it.groups()), after)
 
 
 def _meaning(value: Any) -> Any:

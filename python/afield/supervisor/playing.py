@@ -128,11 +128,13 @@ class Playing:
         return Fault.of(self.disk.error) if self.disk.error else None
 
     def rename(self, box: str, to: str) -> None:
-        """Its settings, live values, history and drafts follow, as do the pictures that name it."""
+        """Its settings, live values, history, drafts and the unsaved text that it plays follow, as
+        do the pictures that name it."""
         parameters, good = dict(self.reports.parameters), self.stage.texts.good()
         pictures = [address for address, it in parameters.items() if it.kind == "picture"]
         files = boxes_in(self.disk.files, self.disk.sheet.only).get(box)
-        proven = files and all(good.get(it) == self.disk.files[it] for it in files.files)
+        moves = {path: to + path.removeprefix(box) for path in (files.files if files else ())}
+        newest, proven = self.newest, moves.keys() <= good.keys()
         changes = self.disk.rename(box, to, pictures)
         self.keep(lambda: self.history.rename(box, to))
         for address, it in parameters.items():
@@ -140,7 +142,10 @@ class Playing:
             if it.holder == "live" and it.kind != "trigger" and (it.box == box or names_it):
                 moved = to + address.removeprefix(box) if it.box == box else address
                 self.stage.post(TouchEvent(moved, to if names_it else it.value))
-        self.apply(changes, renames=bool(proven))
+        self.apply(changes, {new: good[old] for old, new in moves.items()} if proven else None)
+        for old, new in moves.items():
+            if old in newest and newest[old] != self.newest.get(new):
+                self._edit(self._gate.admit({old: None, new: newest[old]}))  # it waits again
         for address in (address for address, it in parameters.items() if it.box == box):
             self.stage.post(ReleaseEvent(address))
         for path in [path for path in self.drafts if path.rpartition(".")[0] == box]:
@@ -148,9 +153,9 @@ class Playing:
                 self.set_draft(to + path.removeprefix(box), self.drafts[path])
                 self.set_draft(path, None)
 
-    def apply(self, changes: Changes, renames: bool = False) -> None:
-        """Act on what was found on disk. An edit that only `renames` text that is on air lands at
-        once, as its settings do."""
+    def apply(self, changes: Changes, renamed: Mapping[str, str] | None = None) -> None:
+        """Act on what was found on disk. `renamed` is text that is on air, by its new paths. It
+        lands at once, as its settings do."""
         disk, newest = self.disk, self.newest
         if changes.settings and changes.parsed is None and disk.settings_are_long:
             changes.settings = False
@@ -176,10 +181,10 @@ class Playing:
             for path, text in changes.files.items()
             if text != newest.get(path) or (path in changes.same and self._failed(path))
         }
-        edit = self._gate.admit(edit, changes.files)
+        edit = self._gate.admit({**edit, **(renamed or {})}, changes.files)
         log = within(os.path.realpath(self.stage.opening.record or ""), disk.sheet.root)
         assets = self._deferred.sift(changes.assets - {log})
-        if renames:
+        if renamed:
             self.stage.edit(edit, assets, renames=True)
             self.cue.outdate()
         elif edit or assets:

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from afield.editor import boxes, running
+from afield.editor import boxes, layers, running
 from afield.editor.ui import dialogs, file_dialogs
 from afield.editor.ui.code import CodePanel
 from afield.editor.ui.sheet import SheetPanel
 from afield.editor.ui.state import Dialog, UiState
 from afield.editor.ui.views import VIEWS
 from afield.errors import Error
-from afield.protocol.events import StopEvent, TakeEvent, TransportEvent
+from afield.protocol.events import StopEvent, TransportEvent
 
 
 def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Callable[[], object]]:
@@ -26,20 +25,26 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         return lambda: setattr(ui, "dialog", make(ui))
 
     def make(suffix: str) -> None:
-        sheet.reveal(boxes.make(session, suffix))
+        sheet.reveal(name := boxes.make(session, suffix))
+        # A new layer may start at zero, and would be typed blind.
+        ui.layer = session.show.setting(["boxes", name, "layer"]) or ui.layer
         ui.bring("Code", focus=True)
 
     def rename() -> None:
         name = selected()
         ui.dialog = dialogs.Naming(
-            f"Rename {name}", "Rename", name, lambda to: boxes.rename(session, name, to)
+            f"Rename {name}", "Rename", name, lambda to: layers.rename_box(session, name, to)
         )
 
-    def add_file() -> None:
-        def add(path: str) -> None:
-            workspace.importer.add([Path(path).expanduser()])
+    def undo() -> None:
+        steps = session.undo.done
+        session.note(f"Undid: {steps[-1].label}" if steps else "There is nothing to undo")
+        session.undo.undo()
 
-        ui.dialog = dialogs.Naming("New box from a file", "Add", "", add)
+    def redo() -> None:
+        steps = session.undo.undone
+        session.note(f"Redid: {steps[-1].label}" if steps else "There is nothing to redo")
+        session.undo.redo()
 
     def step_box(step: int) -> None:
         workspace.step_box(step)
@@ -73,12 +78,13 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         "new_box": lambda: make(".py"),
         "new_kernel": lambda: make(".cl"),
         "new_shader": lambda: make(".frag"),
-        "add_file": add_file,
+        "new_title": lambda: sheet.reveal(boxes.add_title(session)),
+        "add_file": ask(file_dialogs.AddFileDialog),
         "rename": rename,
         "duplicate": lambda: sheet.reveal(boxes.duplicate(session, selected())),
         "delete": lambda: boxes.delete(session, selected()),
-        "undo": session.undo.undo,
-        "redo": session.undo.redo,
+        "undo": undo,
+        "redo": redo,
         "next_box": lambda: step_box(1),
         "previous_box": lambda: step_box(-1),
         "next_text": workspace.next_text,
@@ -92,7 +98,7 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         "previous_seed": lambda: step_seed(-1),
         "snap": workspace.snap,
         "tap": workspace.tap,
-        "take": lambda: session.post(TakeEvent()),
+        "take": lambda: running.take(session),
         "perform": workspace.toggle_perform,
         "fullscreen": workspace.toggle_fullscreen,
         "record": record,

@@ -1,4 +1,4 @@
-"""The dialogs that name files: new, open, choose, export and record."""
+"""The dialogs that name files: new, open, add, choose, export and record."""
 
 import os
 import time
@@ -9,6 +9,7 @@ from pathlib import Path
 from imgui_bundle import icons_fontawesome_6 as fa
 from imgui_bundle import imgui
 
+from afield.editor import file_kinds
 from afield.editor.tasks import Export
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.dialogs import buttons, field
@@ -125,6 +126,26 @@ class OpenDialog(FileDialog):
             str(ui.session.sheet.root.parent),
             lambda typed: ui.workspace.open(_path(typed)),
         )
+
+
+class AddFileDialog(FileDialog):
+    """It opens where the last file came from, and stays open on one that cannot be added."""
+
+    def __init__(self, ui: UiState) -> None:
+        importer = ui.workspace.importer
+        folder = importer.last_folder or Path.cwd()
+
+        def add(typed: str) -> None:
+            if not typed:
+                raise Error("choose a file, or a folder of images")
+            path = folder / os.path.expanduser(typed)
+            if not os.path.exists(path):
+                raise Error(f"there is no file {path}")
+            file_kinds.kind_of(path)
+            importer.add([path])
+
+        suffixes = [end for kind in file_kinds.KINDS.values() for end in kind.suffixes]
+        super().__init__("New box from a file", "Add", suffixes, folder, "", add)
 
 
 class ExportDialog(Dialog):

@@ -49,7 +49,7 @@ class SheetPanel(Panel):
         self._least_row = 0.2
 
     def reveal(self, name: str) -> None:
-        if box := self.show.boxes.get(name):
+        if self._height and (box := self.show.boxes.get(name)):  # it has been drawn
             self._settle()
             _, y, _, height = box.frame
             first = min(max(self._first, y + height - (self._height - 6) / self._row), y)

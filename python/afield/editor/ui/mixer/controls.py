@@ -71,6 +71,10 @@ def face(words: str, place: Place, lit: int | None = None, colour: int = theme.D
 
 def pressed(ui: UiState, address: str, place: Place, hint: str) -> bool:
     """`area`, for a control. While the mixer is being mapped, a press chooses it to be learnt."""
+    if ui.mapping:
+        hint = f"Click, then move a knob or press a key for {address}"
+    elif binding := parameters.entry(ui.show, "bind", address):
+        hint += f"\nIt follows {binding['from']}"
     down = area(address, place, hint)
     if down and ui.mapping:
         ui.session.post(LearnEvent(None if ui.show.set.learning == address else address))

@@ -128,6 +128,7 @@ class MixerPanel(Panel):
             ("Of new Python", "new_box"),
             ("Of a new shader", "new_shader"),
             ("Of a new kernel", "new_kernel"),
+            ("Of a title", "new_title"),
             ("Of a film, an image or another file…", "add_file"),
         ):
             if widgets.menu_item(words):

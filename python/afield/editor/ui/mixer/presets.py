@@ -107,7 +107,8 @@ class PresetsPanel(Panel):
             parameters.store_preset(session, name)
         imgui.separator()
         cued, time = "playhead" in table, table.get("playhead", round(self.show.playhead, 2))
-        if widgets.menu_item(f"Moves the playhead to {time:g} s###playhead", on=cued):
+        words = "Moves the playhead to" if cued else "Make it move the playhead to"
+        if widgets.menu_item(f"{words} {time:g} s###playhead", on=cued):
             change("playhead", None if cued else time)
         for key in ("start", "stop"):
             if imgui.begin_menu(f"{key.title()}s boxes", bool(self.show.boxes)):
