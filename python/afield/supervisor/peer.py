@@ -33,6 +33,7 @@ class Peer:
         self._on_close = on_close
         self._lines = Lines()
         self._unsent = bytearray()
+        self._gathering = False
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(connection, self._read)
 
@@ -44,8 +45,19 @@ class Peer:
             self._loop.call_soon(self._hang_up)
             return
         self._unsent += codec.encode(message)
-        if not behind:
+        if not (behind or self._gathering):
             self._write()
+
+    def gather(self) -> None:
+        """What is sent in the rest of this turn of the event loop leaves in one write."""
+
+        def flush() -> None:
+            self._gathering = False
+            if not self.closed:
+                self._write()
+
+        self._gathering = True
+        self._loop.call_soon(flush)
 
     def catch_up(self) -> None:
         """Handle what has already arrived, short of a flood."""

@@ -137,6 +137,7 @@ class Playing:
         newest, proven = self.newest, moves.keys() <= good.keys()
         changes = self.disk.rename(box, to, pictures)
         self.keep(lambda: self.history.rename(box, to))
+        self.stage.gather()  # a picture that named the box a frame early would stay black
         for address, it in parameters.items():
             names_it = address in pictures and it.value == box
             if it.holder == "live" and it.kind != "trigger" and (it.box == box or names_it):

@@ -115,6 +115,10 @@ class StageKeeper:
         else:
             self._link.ask(event, answer)
 
+    def gather(self) -> None:
+        """What is posted in the rest of this turn of the event loop is for one frame."""
+        self._link.gather()
+
     def edit(
         self, files: Mapping[str, str | None], assets: Iterable[str] = (), renames: bool = False
     ) -> None:

@@ -44,6 +44,9 @@ class StageLink:
     def send(self, message: Struct) -> None:
         self._peer.send(message)
 
+    def gather(self) -> None:
+        self._peer.gather()
+
     def ask(self, request: Request[Any], answer: OnReply) -> None:
         request = self._requests.numbered(request)
         self._unanswered[request.id] = request, answer
