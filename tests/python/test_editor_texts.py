@@ -114,6 +114,18 @@ def test_a_renamed_box_plays_its_unsaved_text_and_its_edit_still_waits(start, en
     bench.wait(lambda: bench.value(PIXEL) == [0, 0, 255])
 
 
+def test_a_new_box_that_waits_for_take_is_run_without_an_error(start):
+    bench = start(a_py="", sheet_toml='edits.land = "take"')
+    name = boxes.make(bench.session)
+    bench.wait(lambda: bench.show.set.waiting)
+    bench.session.document.text = "solid(1, 0, 0).show()"
+    running.run(bench.session, name)
+    bench.value("1")
+    assert not bench.session.notice.text
+    running.take(bench.session)
+    bench.wait(lambda: bench.value(PIXEL) == [255, 0, 0])
+
+
 KERNEL = """kernel void fill(write_only image2d_t out,
                  float level  // = 0 [0, 1]
 ) {

@@ -16,6 +16,9 @@ def run(session: Session, name: str) -> None:
         for document in documents:
             document.played = None
     edited = session.play(documents)
+    show = session.show
+    if name not in show.reports and any(it.path in show.set.waiting for it in documents):
+        return  # it is new, and the show has no such box until it lands
     # An edit runs an active box by itself, and a second run would repeat its effects.
     if not edited or session.show.state(name) == "idle":
         _post(session, StartEvent(name))
