@@ -9,6 +9,7 @@ import pytest
 
 import afield
 from afield import _engine
+from afield.api import notices
 from afield.errors import Error
 from afield.media import camera
 from afield.media.network import outputs
@@ -187,6 +188,7 @@ def test_mistakes_in_addresses_and_outputs_are_named():
     for keys, cause in [
         ('stream = "out.mp4"', "starts with one of udp://"),
         ('stream = "udp://127.0.0.1:99999"', "a host and a port"),
+        ('NDI = "a"', 'an "ndi" or a "stream": did you mean "ndi"'),
         ('ndi = " "', "a name of 1 to 40 bytes"),
         ('ndi = "a"\nsize = [65, 48]', "an even number"),
         ('ndi = "a"\nmonitor = 1', "both monitor and ndi"),
@@ -196,6 +198,39 @@ def test_mistakes_in_addresses_and_outputs_are_named():
             parse_settings(f"[[outputs]]\n{keys}")
     (warning,) = parse_settings('[[outputs]]\nstream = "udp://127.0.0.1:9"\nalpha = true')[1]
     assert "alpha is unknown" in str(warning)
+
+
+def test_slips_in_where_osc_goes_are_explained():
+    for to, advice in [
+        ('"desk.local:9001"', r'write \["desk.local", 9001\]'),
+        ("9001", r'write \["127.0.0.1", 9001\]'),
+        ('[["a", 1], ["b", 2]]', "give sendOsc its own to="),
+    ]:
+        with pytest.raises(Error, match=advice):
+            parse_settings(f"osc.to = {to}")
+    (warning,) = parse_settings('osc = { port = 9000, to = ["localhost", 9000] }')[1]
+    assert "where afield itself listens" in str(warning)
+    for fine in ('to = ["127.0.0.1", 9000]', 'port = 9000, to = ["tablet", 9000]'):
+        assert not parse_settings(f"osc = {{ {fine} }}")[1]
+
+
+def test_slips_in_a_source_are_not_taken_for_files_or_names(sheet):
+    for address in ("127.0.0.1:5002", "udp:127.0.0.1:5002"):
+        with pytest.raises(afield.ArgumentError, match="not a stream's address"):
+            afield.picture(address)
+    code = 'picture("NDI:cam")\npicture("ndi://cam")\nvideoFromNdi("ndi:cam")'
+    told = sheet(code, mode="replay").output("warning")
+    assert told and all('source "cam"' in it for it in told)
+
+
+def test_a_peer_that_was_missed_is_announced_once(sheet):
+    show = sheet("")
+    notices.mended("peer", "it was never missed")
+    notices.notice("peer", "it has gone")
+    for _ in range(2):
+        notices.mended("peer", "it is back")
+    show.frames(2)
+    assert show.output() == ["it is back"]
 
 
 def test_the_stored_keys_are_still_read():

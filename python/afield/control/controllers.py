@@ -15,11 +15,12 @@ from afield.control.decorators import registered
 from afield.control.feedback import Feedback
 from afield.control.midi import MidiPorts, decode
 from afield.control.midi_clock import MidiClock, Pulse
-from afield.control.osc import DEFAULT_HOST, DEFAULT_PORT, OscPort
+from afield.control.osc import OscPort
 from afield.control.sending import outbox
 from afield.protocol.events import MidiMessageEvent, OscEvent
 from afield.protocol.reports import LearnedReport
 from afield.sheet import Settings
+from afield.sheet.addresses import OSC_HOST, OSC_PORT
 from afield.sheet.controls import source_advice
 
 
@@ -65,7 +66,7 @@ class Controllers:
         elif self._asked_for("midi") or self.learning or self._follows_midi:
             self.midi = MidiPorts(names, self._feedback.echoes)
         table = self._settings.get("osc", {})
-        place = (table.get("host", DEFAULT_HOST), table.get("port", DEFAULT_PORT))
+        place = (table.get("host", OSC_HOST), table.get("port", OSC_PORT))
         wanted = place if self._asked_for("osc") else None
         if self.osc and self.osc.wanted != wanted:
             self.osc.close()

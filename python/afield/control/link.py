@@ -68,7 +68,7 @@ class LinkSession:
     def _is_alone(self, link: Any) -> bool:
         if link.num_peers:
             self._company_at = time.monotonic()
-            mended("link")
+            mended("link", "a Link peer has joined")
             return False
         if time.monotonic() > self._company_at + _PATIENCE:
             notice("link", "there is no Link peer: the beat runs on until one comes")

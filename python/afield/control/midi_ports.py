@@ -96,7 +96,7 @@ class PortWatcher:
             else:
                 with self._lock:
                     self._ports[name] = port
-                mended(f"midi {name}")
+                mended(f"midi {name}", f"the MIDI device {name} is back")
         self.found, self.names = found, list(self._ports)
         self._note_missing(wanted)
 
@@ -110,7 +110,10 @@ class PortWatcher:
                 notice(f"midi {name}", f"the MIDI device {name} has gone: waiting for it")
 
     def _note_missing(self, wanted: list[str]) -> None:
-        self._met.update(part for part in wanted if any(named(it, [part]) for it in self.found))
+        for part in set(wanted) - self._met:
+            if any(named(it, [part]) for it in self.found):
+                self._met.add(part)
+                mended(f"midi {part}", f'a MIDI device named "{part}" has come')
         others = f" (there is {', '.join(self.found)})" if self.found else ""
         for part in (part for part in wanted if part not in self._met):
             notice(f"midi {part}", f'no MIDI device is named "{part}"{others}: waiting for it')

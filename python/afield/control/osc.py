@@ -12,7 +12,6 @@ from afield.control.osc_packets import PacketReader
 from afield.errors import Error
 from afield.protocol.events import OscEvent
 
-DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 9000
 MAX_A_FRAME = 256
 MAX_BYTES_A_FRAME = 1 << 16
 _MAX_DRAINED = 4096  # datagrams a frame: more than the socket holds, but a flood never ends

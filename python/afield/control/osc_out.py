@@ -53,7 +53,7 @@ class OscDestination:
             else:
                 if self._failed_at and time.monotonic() > self._failed_at + _RETURN_SECONDS:
                     self._failed_at = None
-                    mended(f"osc to {self.name}")
+                    mended(f"osc to {self.name}", f"OSC to {self.name} is going out again")
 
     def check(self) -> None:
         """Hear whether the last message was refused, or look for the host again."""

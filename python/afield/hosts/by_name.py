@@ -20,7 +20,8 @@ from afield.platform.atomic_file import stamp
 _MOST_OPEN = 64
 #: Files that are run to get their picture.
 _PROGRAMS = {".frag", ".glsl", ".fs", ".isf", ".json", ".fuse", ".cl"}
-_NETWORK = re.compile(r"ndi:|\w{2,}://")
+#: It takes in an address that lacks its start, so that it is refused as one, and not as a file.
+_NETWORK = re.compile(r"ndi:|\w{2,}://|(udp:|tcp:)?(localhost|\d+(\.\d+){3}):\d+$", re.IGNORECASE)
 
 
 def open_picture(path: str | os.PathLike[str]) -> Any:
@@ -42,7 +43,7 @@ def named(name: str) -> Any:
     if kind == "camera":
         return videoFromCamera(int(device) if device.isdecimal() else device or 0)
     if _NETWORK.match(name):
-        return videoFromNdi(device) if kind == "ndi" else videoFromStream(name)
+        return videoFromNdi(name) if kind.lower() == "ndi" else videoFromStream(name)
     # A box's name has neither of these.
     if kind != "layer" and ("." in name or "/" in name):
         return open_picture(name)

@@ -45,7 +45,7 @@ class LiveSource:
     def _arrive(self, picture: Pixels) -> None:
         self._newest.append(picture)
         self.running = True
-        mended(self._title)
+        mended(self._title, f"pictures are arriving from {self._title}")
 
     def _watch(self) -> None:
         for attempt in itertools.count():

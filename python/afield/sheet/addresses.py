@@ -1,4 +1,4 @@
-"""The addresses of streams: which there may be, and how they are shown."""
+"""The addresses of streams and OSC: which there may be, and how they are shown."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 CONTAINERS = {"udp": "mpegts", "tcp": "mpegts", "rtmp": "flv", "rtmps": "flv", "rtsp": "rtsp"}
 #: What one may come in by.
 READABLE = (*CONTAINERS, "http", "https")
+#: Where a sheet listens for OSC, unless it says otherwise.
+OSC_HOST, OSC_PORT = "127.0.0.1", 9000
 
 
 def address_advice(url: str, schemes: Collection[str]) -> str | None:

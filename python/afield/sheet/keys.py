@@ -1,10 +1,11 @@
 """Every key of sheet.toml. A new key is one line in SHEET or BOX, and a row in the manual."""
 
+import re
 from typing import Any
 
 from afield.errors import Error
 from afield.protocol.origin import MAX_SEED
-from afield.sheet.addresses import CONTAINERS, address_advice
+from afield.sheet.addresses import CONTAINERS, OSC_HOST, OSC_PORT, address_advice
 from afield.sheet.controls import BLENDS, LANDINGS, QUANTA, SIDES, source_advice
 from afield.sheet.packages import requirement
 from afield.sheet.schema import (
@@ -20,6 +21,7 @@ from afield.sheet.schema import (
     one_of,
     row,
     string,
+    suggestion,
     table,
     whole,
 )
@@ -188,6 +190,9 @@ def _output(value: Any, at: At) -> Any:
     kinds = [kind for kind in OUTPUTS if kind in value] if isinstance(value, dict) else []
     if len(kinds) > 1:
         raise Invalid(at.path, f"{at.name} has both {kinds[0]} and {kinds[1]}: give each an output")
+    if isinstance(value, dict) and not kinds:
+        hint = next(filter(None, (suggestion(key, OUTPUTS) for key in value)), "")
+        raise Invalid(at.path, f'{at.name} needs a "monitor", an "ndi" or a "stream"{hint}')
     kind = kinds[0] if kinds else "monitor"
     return table(OUTPUTS[kind], required=(kind,))(value, at)
 
@@ -201,6 +206,26 @@ def _outputs(value: Any, at: At) -> Any:
     return tables
 
 
+def _osc_place(value: Any, at: At) -> Any:
+    wanted, items = '["host", port]', value if isinstance(value, list) else [value]
+    if len(items) > 1 and all(isinstance(it, list) for it in items):
+        raise at.wrong(value, f"one {wanted}", ": for the others, give sendOsc its own to=")
+    if len(items) == 1 and (typed := re.fullmatch(r"(?:([\w.-]+):)?(\d{1,5})", str(items[0]))):
+        raise at.wrong(value, wanted, f': write ["{typed[1] or OSC_HOST}", {int(typed[2])}]')
+    return row(wanted, string, _PORT)(value, at)
+
+
+def _osc(value: Any, at: At) -> Any:
+    given = table({"port": _PORT, "host": string, "to": _osc_place})(value, at)
+    port, own = given.get("port", OSC_PORT), given.get("host", OSC_HOST)
+    here = (OSC_HOST, "localhost") if own in (OSC_HOST, "localhost", "0.0.0.0") else (own,)
+    # With `to` alone, the sheet may not listen at all.
+    if given.keys() & {"port", "host"} and given.get("to") in [[host, port] for host in here]:
+        text = "is where afield itself listens: give the port that the other program listens on"
+        at.warnings.append(Invalid((at / "to").path, f"{(at / 'to').name} {text}"))
+    return given
+
+
 SET: dict[str, Rule] = {
     "layers": named(_controls(_LAYER, *_LAYER)),
     "master": _controls(_MASTER, *_MASTER),
@@ -210,7 +235,7 @@ SET: dict[str, Rule] = {
     "presets": named(_controls(_PRESET, "recall")),
     "sound": table(_SOUND),
     "midi": table({"ports": _DEVICES, "to": _DEVICES, "clock": _DEVICES}),
-    "osc": table({"port": _PORT, "host": string, "to": row('["host", port]', string, _PORT)}),
+    "osc": _osc,
     "outputs": _outputs,
 }
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import re
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -122,6 +123,8 @@ def videoFromNdi(name: str) -> CameraVideo:
     It needs `pip install "afield[ndi]"`, and on Linux a running Avahi. It comes and goes as
     `videoFromStream` does, and the message for one that is missing lists those that there are.
     """
+    if isinstance(name, str):
+        name = re.sub("^ndi:(//)?", "", name, flags=re.IGNORECASE)
     if not isinstance(name, str) or not name.strip():
         raise ArgumentError(f"an NDI source is given by a part of its name, not by {name!r:.60}")
     return _claim(name, f'the NDI source "{name}"', NdiSource)

@@ -152,7 +152,7 @@ class NetworkOutput:
         self.reached = False
 
     def _judge(self, sent: int, offered: int) -> None:
-        mended(self._title)
+        mended(self._title, f"{self._title} is being sent")
         if sent < 0.8 * offered - 2:
             text = f"{self._title} keeps up with only {sent / offered:.0%} of its frames"
             notice(f"pace of {self._title}", f"{text}: give it a smaller size, fps or bitrate")

@@ -90,7 +90,8 @@ def has_nvidia_opencl() -> bool:
 
 def midi_refusal() -> str | None:
     """Why the system has no MIDI at all. Asking ALSA would have it print a complaint each time."""
-    return None if _MIDI_SEQUENCER.exists() else f"{_MIDI_SEQUENCER} is missing"
+    jack = "for JACK's ports, set MIDO_BACKEND=mido.backends.rtmidi/UNIX_JACK"
+    return None if _MIDI_SEQUENCER.exists() else f"{_MIDI_SEQUENCER} is missing: {jack}"
 
 
 def sound_cards() -> set[str]:
