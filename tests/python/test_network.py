@@ -3,6 +3,8 @@
 import select
 import socket
 import tomllib
+from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ import pytest
 import afield
 from afield import _engine
 from afield.api import notices
+from afield.control import osc_out
 from afield.errors import Error
 from afield.media import camera
 from afield.media.network import outputs
@@ -231,6 +234,28 @@ def test_a_peer_that_was_missed_is_announced_once(sheet):
         notices.mended("peer", "it is back")
     show.frames(2)
     assert show.output() == ["it is back"]
+
+
+def test_rare_osc_to_an_absent_peer_warns_once_and_is_not_taken_for_a_return(sheet, monkeypatch):
+    show, port, clock = sheet(""), free_port(), SimpleNamespace(now=1.0)
+    monkeypatch.setattr(osc_out, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def send_and_wait():
+        desk.send(b"/a\0\0,\0\0\0")
+        for _ in range(2):
+            clock.now += 4
+            desk.check()
+        show.frame()
+
+    with closing(osc_out.OscDestination("127.0.0.1", port)) as desk:
+        desk.settle()
+        for _ in range(3):
+            send_and_wait()
+        assert len(show.output("warning")) == 1 and not show.output()
+        with socket.socket(type=socket.SOCK_DGRAM) as ear:
+            ear.bind(("127.0.0.1", port))
+            send_and_wait()
+        assert not desk.absent and show.output() == [f"OSC to {desk.name} is going out again"]
 
 
 def test_the_stored_keys_are_still_read():

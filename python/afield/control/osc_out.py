@@ -11,6 +11,8 @@ _MAX_WAITING = 256
 _RETRY_SECONDS = 1.0
 #: A host says at most once a second that nothing listens, so only a longer silence is a return.
 _RETURN_SECONDS = 2.5
+#: How long a refusal may take to come.
+_REFUSAL_SECONDS = 0.5
 
 
 class OscDestination:
@@ -24,6 +26,7 @@ class OscDestination:
         self._lock = threading.RLock()
         self._closed = False
         self._failed_at: float | None = None
+        self._tried_at: float | None = None  # of a message that may show that it is back
         self._finder: threading.Thread | None = None
         self._find()
 
@@ -52,8 +55,7 @@ class OscDestination:
                 self._fail(error)
             else:
                 if self._failed_at and time.monotonic() > self._failed_at + _RETURN_SECONDS:
-                    self._failed_at = None
-                    mended(f"osc to {self.name}", f"OSC to {self.name} is going out again")
+                    self._tried_at = self._tried_at or time.monotonic()
 
     def check(self) -> None:
         """Hear whether the last message was refused, or look for the host again."""
@@ -67,6 +69,9 @@ class OscDestination:
                 pass
             except OSError as error:
                 self._fail(error)
+            if self._tried_at and time.monotonic() > self._tried_at + _REFUSAL_SECONDS:
+                self._failed_at = self._tried_at = None
+                mended(f"osc to {self.name}", f"OSC to {self.name} is going out again")
 
     def close(self) -> None:
         with self._lock:
@@ -97,7 +102,7 @@ class OscDestination:
                 self._fail(error)
 
     def _fail(self, error: Exception) -> None:
-        self._failed_at = time.monotonic()
+        self._failed_at, self._tried_at = time.monotonic(), None
         if isinstance(error, ConnectionError):
             cause = "nothing listens there"
         else:
