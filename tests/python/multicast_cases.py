@@ -86,7 +86,10 @@ def test_link_shares_the_tempo_and_the_bar_in_both_directions(monkeypatch):
         rig.warnings.clear()
         peer.enabled = False
         show.until(lambda: rig.warnings)
-        # Alone, the sheet's session is the older, and a peer that comes takes its tempo and bar.
+        # Link begins a new session when the last peer leaves. A second later it is the older one,
+        # and a peer that comes takes its tempo and bar.
+        older = time.monotonic() + 1
+        show.until(lambda: time.monotonic() > older)
         peer = link_peer(60)
         show.until(lambda: peer.tempo == pytest.approx(150) and show.apart(peer) < 1 / 120)
         assert rig.warnings == ["there is no Link peer: the beat runs on until one comes"]
