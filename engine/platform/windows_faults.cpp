@@ -11,6 +11,7 @@ namespace afield::platform {
 namespace {
 
 constexpr DWORD kReportMilliseconds = 3000;
+constexpr DWORD kCppException = 0x20474343;  // as GCC throws it
 
 std::atomic<FaultHandler> faultHandler = nullptr;
 void (*earlierAbortHandler)(int) = SIG_DFL;
@@ -53,6 +54,14 @@ LONG CALLBACK onException(EXCEPTION_POINTERS* raised) {
   return EXCEPTION_CONTINUE_SEARCH;
 }
 
+/// Intel's OpenCL has a hook of its own here, which takes ten seconds to print a backtrace.
+LONG CALLBACK onUnhandled(EXCEPTION_POINTERS* raised) {
+  const DWORD code = raised->ExceptionRecord->ExceptionCode;
+  if (code == kCppException) return EXCEPTION_CONTINUE_EXECUTION;  // which goes on to abort
+  TerminateProcess(GetCurrentProcess(), code);
+  return EXCEPTION_EXECUTE_HANDLER;
+}
+
 /// Python's handler, if that was the earlier one, writes the stacks of its threads.
 void abortAsBefore() {
   std::signal(SIGABRT, earlierAbortHandler);
@@ -83,10 +92,13 @@ void catchFaults(FaultHandler handler) {
   std::thread(awaitQuestion, CreateEventW(nullptr, FALSE, FALSE, question.c_str())).detach();
   earlierAbortHandler = std::signal(SIGABRT, onAbort);
   AddVectoredExceptionHandler(0, onException);
+  SetUnhandledExceptionFilter(onUnhandled);
 }
 
 void reclaimFaults() {
-  if (faultHandler != nullptr) std::signal(SIGABRT, onAbort);
+  if (faultHandler == nullptr) return;
+  std::signal(SIGABRT, onAbort);
+  SetUnhandledExceptionFilter(onUnhandled);
 }
 
 }  // namespace afield::platform

@@ -56,7 +56,8 @@ class Playing:
         if display is None:
             arguments += [] if "--headless" in arguments else ["--headless"]
             arguments += [] if "--size" in arguments else ["--size", "64x48"]
-        self._scratch = tempfile.TemporaryDirectory(prefix="afield-test-")
+        # On Windows, a console's host may hold the log open for a moment after the show has ended.
+        self._scratch = tempfile.TemporaryDirectory("", "afield-test-", ignore_cleanup_errors=True)
         self._log = Path(self._scratch.name, "terminal")
         with self._log.open("wb") as log:
             self.process = child_process.start(
@@ -88,7 +89,7 @@ class Playing:
     @property
     def terminal(self):
         """All that `afield play` has printed."""
-        return self._log.read_text(errors="replace")
+        return self._log.read_text("utf-8", errors="replace")
 
     def request(self, kind, /, **fields):
         """Any request or event of docs/protocol.md. Returns the reply, which may hold an error."""

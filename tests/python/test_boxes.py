@@ -185,7 +185,7 @@ def test_a_flood_of_prints_is_cut_short_while_playing(staged):
 def test_a_box_is_like_a_script_to_pickle(staged):
     text = "import pickle\nclass A: x = 1\nprint(pickle.loads(pickle.dumps(A())).x, __file__)"
     show = staged({"a.py": text})
-    assert show.output() == [f"1 {show.root / 'a.py'}"]
+    assert show.output() == [f"1 {show.root.as_posix()}/a.py"]
 
 
 def test_lines_reach_the_editor_and_go_with_their_run(staged):

@@ -116,7 +116,7 @@ def test_a_run_that_commits_alone_follows_a_file_that_was_still_building(staged)
 def test_a_run_that_meets_a_build_is_made_again_when_it_is_done(staged, tmp_path):
     text = 'v = {0}\nk = cl.makeKernel("""\n// {1}\n{2}""", "store")\n_r = lambda: print({0})'
     show = staged({"a.py": text.format(1, "", STORE.format("", 1))})
-    show.save({"a.py": text.format(2, tmp_path, STORE.format("", 2))}, wait=False)
+    show.save({"a.py": text.format(2, tmp_path.as_posix(), STORE.format("", 2))}, wait=False)
     assert (show.names["v"], show.output(), show.state("a")) == (1, ["1", "1"], "running")
     show.finish_builds()
     assert (show.names["v"], show.output()) == (2, ["2"])
@@ -179,7 +179,7 @@ def test_a_resize_runs_the_boxes_that_read_the_size_and_spares_feedback(staged):
 
 def test_a_loaded_image_follows_its_file(staged):
     show = staged({"a.py": "canvas.show(textureFromFile('p.png'), 'stretch')", "b.py": "x = 1"})
-    assert str(show.root / "p.png") in str(show.error("a")) and show.names == {"x": 1}
+    assert str(show.root / "p.png") in show.error("a")[2] and show.names == {"x": 1}
     for level in (10, 200):
         write_png(show.root / "p.png", np.full((2, 2, 3), level, np.uint8))
         show.frame({"type": "edit", "files": {}, "assets": ["p.png"]})

@@ -20,6 +20,8 @@ class WindowsEditor(Editor):
     def _codes(self, name):
         if name in _NAMED:
             return [_NAMED[name]]
+        if name in "()":  # Wine would pick the keys that only some keypads have
+            return [_NAMED["shift"], ord("90"["()".index(name)])]
         shifted, code = divmod(self._user32.VkKeyScanW(ord(name)) & 0x1FF, 256)
         return [_NAMED["shift"]] * shifted + [code]
 

@@ -11,11 +11,14 @@ import numpy as np
 import psutil
 import pytest
 from gallery import options_for_test
+from hands import WindowsEditor
 from notepad import copy_of, save_all, saved, screen
 
 from afield.platform import child_process, control_socket, signals
 from afield.platform.windows import _api, devices
 from afield.supervisor.places import socket_path
+from editor_driver import end_show
+from editor_studio import TEXT
 from julia_model import assert_same_julia
 from playing import Playing, afield, until
 from rendering import CLOCK, read_video
@@ -23,11 +26,17 @@ from support import ROOT, assert_same_picture, read_png, shared
 from test_field_tutorial import FIXED
 from test_gallery import LIMITS
 from test_recovery import FAULTS, PICTURE, SHEET, shows_the_picture, suffer
-from wire import JsonClient, ask
 
 COMMAND = str(Path(sys.executable).with_name("afield.exe"))
 #: Here ctypes turns a bad access into an exception, so the fault is made by other means.
 BAD_ACCESS = ("import faulthandler\nfaulthandler._read_null()", [2], "access violation", 1)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    path = tmp_path / "Zoë's scène 日本"
+    path.mkdir()
+    return path
 
 
 def flat(red, green, blue):
@@ -91,7 +100,8 @@ def test_saved_edits_land_whatever_their_capitals_and_errors_name_their_lines(fo
         assert not show.request("write", files={"été.frag": flat(0, 1, 0)}).get("error")
         assert (folder / "été.frag").read_bytes() == saved(flat(0, 1, 0))
         show.until(lambda: show.pixels()[0, 0, 1] == 255)
-        (folder / "été.frag").rename(folder / "Été.frag")
+        # By way of another name, since Wine 8.0 passes over a change of capitals alone.
+        (folder / "été.frag").rename(folder / ".aside").rename(folder / "Été.frag")
         show.until(lambda: sorted(show.status()["boxes"]) == ["box", "Été"])
         for name in ("a:b", "NUL"):
             assert "on Windows" in show.request("rename", box="box", to=name)["error"]["message"]
@@ -101,7 +111,9 @@ def test_saved_edits_land_whatever_their_capitals_and_errors_name_their_lines(fo
 def test_no_fault_ends_the_show(folder):
     faults = FAULTS | {"segfault": BAD_ACCESS}
     del faults["python-allocation"], faults["hundredth-frame"]
-    with Playing(save_all(folder, SHEET | {"sheet.toml": "boxes.victim.timeout = 1"})) as show:
+    # Intel's driver takes seconds to load under Wine, which are not to be the victim's.
+    files = {"driver.py": "cl.makeMemory(4)", "sheet.toml": "boxes.victim.timeout = 2"}
+    with Playing(save_all(folder, SHEET | files), None, "--timeout", 30) as show:
         show.request("touch", address="bystander.speed", value=0.75)
         for version, fault in enumerate(faults.values()):
             suffer(show, version, *fault)
@@ -141,23 +153,28 @@ def test_a_fullscreen_show_comes_back_and_nothing_outlives_its_supervisor(folder
         until(lambda: not any(it.is_running() for it in family), lambda: str(family))
 
 
-def test_the_editor_opens_shows_the_picture_and_follows_a_save(folder):
+def test_the_editor_shows_the_picture_follows_a_save_and_saves_what_is_typed(folder):
     def shown(colour):
         return (screen("editor") == colour).all(axis=2).sum() > 20_000
 
-    sheet = save_all(folder, {"été.frag": flat(1, 0, 1)})
-    editor = child_process.start(child_process.command("afield", "edit", sheet))
+    editor = WindowsEditor(save_all(folder, {"été.frag": flat(1, 0, 1)}))
     try:
-        until(lambda: editor.poll() is not None or shown((255, 0, 255)), patience=120)
-        assert editor.poll() is None
-        save_all(sheet, {"été.frag": flat(0, 1, 1)})
+        until(lambda: shown((255, 0, 255)), patience=120)
+        save_all(folder, {"été.frag": flat(0, 1, 1)})
         until(lambda: shown((0, 255, 255)))
+        editor.wait(f"{TEXT} == {flat(0, 1, 1)!r}")
+
+        editor.click(editor.in_code(0, 13))
+        editor.key("Return")
+        editor.type("if (true) { gl_FragColor = vec4(1, 1, 0, 1); return; }")
+        editor.key("ctrl+s")
+        until(lambda: shown((255, 255, 0)), lambda: editor(TEXT))
+        until(lambda: (folder / "été.frag").read_bytes() == saved(editor(TEXT)))
+        assert editor.bugs() == []
     finally:
         editor.kill()
-        if client := JsonClient.connect(sheet):
-            client.close()
-            ask(sheet, "quit")
-    until(lambda: not control_socket.connect(socket_path(sheet)))
+        end_show(folder)
+    until(lambda: not control_socket.connect(socket_path(folder)))
 
 
 def test_the_control_pipe_is_the_users_alone():

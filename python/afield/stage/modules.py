@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -34,13 +35,17 @@ class SheetFinder:
         self._modules = modules
         self._root = root
         self._first = first
+        # Windows has Python's own folder on `sys.path`, where `lib` or `share` passes for a package.
+        homes = {sys.prefix, sys.base_prefix} & {*sys.path}
+        self._not_packages = {it.name for home in homes for it in Path(home).glob("*/")}
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
         folders = [self._root]
-        if self._first:
+        bare = not self._first or name in self._not_packages
+        if not bare:
             paths = (os.path.abspath(it) for it in sys.path if "site-packages" not in str(it))
             folders = [it for it in paths if is_inside(f"{it}/", self._root)]
-        specs = (self._modules.spec(name, folder, bare=not self._first) for folder in folders)
+        specs = (self._modules.spec(name, folder, bare) for folder in folders)
         return next(filter(None, specs), None)
 
 

@@ -17,6 +17,7 @@ from afield.errors import Error
 _BLOCKY_SIDE = 768  # pixels, to which a small picture is enlarged
 _LARGEST = (1680, 1000)  # points, as it opens
 _SMALLEST = (720, 440)
+_FRAME_ROOM = 200  # points, for the title bar, and for where Windows may put a new window
 _CURSORS = {
     imgui.MouseCursor_.text_input: glfw.IBEAM_CURSOR,
     imgui.MouseCursor_.resize_ew: glfw.HRESIZE_CURSOR,
@@ -79,6 +80,9 @@ class EditorWindow:
         unit = scale if glfw.get_platform() == glfw.PLATFORM_WAYLAND else 1.0
         pixels = (min(n * scale, most) for n, most in zip(_LARGEST, room, strict=True))
         width, height = (int(n / unit) for n in pixels)
+        # Other window systems shrink a window until its frame fits too.
+        if glfw.get_platform() == glfw.PLATFORM_WIN32 and room[1] - height < _FRAME_ROOM * scale:
+            glfw.window_hint(glfw.MAXIMIZED, True)
         self.handle = glfw.create_window(width, height, "afield", None, None)
         if not self.handle:
             raise Error(f"the editor cannot open its window: {self._failure}")

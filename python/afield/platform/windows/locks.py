@@ -32,4 +32,8 @@ def patiently(work: Callable[[], T]) -> T:
         with contextlib.suppress(PermissionError):
             return work()
         time.sleep(pause)
-    return work()
+    try:
+        return work()
+    except PermissionError as error:
+        error.strerror = "it is read-only, or another program has it open"
+        raise
