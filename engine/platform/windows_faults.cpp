@@ -42,24 +42,32 @@ void reportFault(const Fault& fault) {
   ReleaseSRWLockExclusive(&oneFaultAtATime);
 }
 
-/// It hears of an exception before any code can catch it. A later hook would never be called for a
-/// kernel, since Windows cannot unwind through the code that a driver has compiled.
-LONG CALLBACK onException(EXCEPTION_POINTERS* raised) {
-  const EXCEPTION_RECORD& record = *raised->ExceptionRecord;
-  const bool badAccess = record.ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
-  if (badAccess || record.ExceptionCode == EXCEPTION_ILLEGAL_INSTRUCTION) {
-    reportFault({.inDriver = GetCurrentThreadId() != mainThread,
-                 .address = badAccess ? record.ExceptionInformation[1] : 0});
-  }
-  return EXCEPTION_CONTINUE_SEARCH;
+/// Intel's OpenCL runs a share of a kernel on the thread that waits for it, main or not.
+bool wasCompiledByDriver(const void* instruction) {
+  MEMORY_BASIC_INFORMATION pages{};
+  return VirtualQuery(instruction, &pages, sizeof pages) != 0 && pages.Type == MEM_PRIVATE;
 }
 
-/// Intel's OpenCL has a hook of its own here, which takes ten seconds to print a backtrace.
 LONG CALLBACK onUnhandled(EXCEPTION_POINTERS* raised) {
   const DWORD code = raised->ExceptionRecord->ExceptionCode;
   if (code == kCppException) return EXCEPTION_CONTINUE_EXECUTION;  // which goes on to abort
   TerminateProcess(GetCurrentProcess(), code);
   return EXCEPTION_EXECUTE_HANDLER;
+}
+
+/// It hears of an exception before any code can catch it. A later hook would never be called for a
+/// kernel, since Windows cannot unwind through the code that a driver has compiled.
+LONG CALLBACK onException(EXCEPTION_POINTERS* raised) {
+  // Intel's OpenCL sets a filter at a time of its own, which takes seconds to print a backtrace.
+  SetUnhandledExceptionFilter(onUnhandled);
+  const EXCEPTION_RECORD& record = *raised->ExceptionRecord;
+  const bool badAccess = record.ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
+  if (badAccess || record.ExceptionCode == EXCEPTION_ILLEGAL_INSTRUCTION) {
+    reportFault({.inDriver = GetCurrentThreadId() != mainThread ||
+                             wasCompiledByDriver(record.ExceptionAddress),
+                 .address = badAccess ? record.ExceptionInformation[1] : 0});
+  }
+  return EXCEPTION_CONTINUE_SEARCH;
 }
 
 /// Python's handler, if that was the earlier one, writes the stacks of its threads.
@@ -92,13 +100,10 @@ void catchFaults(FaultHandler handler) {
   std::thread(awaitQuestion, CreateEventW(nullptr, FALSE, FALSE, question.c_str())).detach();
   earlierAbortHandler = std::signal(SIGABRT, onAbort);
   AddVectoredExceptionHandler(0, onException);
-  SetUnhandledExceptionFilter(onUnhandled);
 }
 
 void reclaimFaults() {
-  if (faultHandler == nullptr) return;
-  std::signal(SIGABRT, onAbort);
-  SetUnhandledExceptionFilter(onUnhandled);
+  if (faultHandler != nullptr) std::signal(SIGABRT, onAbort);
 }
 
 }  // namespace afield::platform

@@ -1,7 +1,9 @@
 // files.h, on Windows.
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <utility>
 
@@ -78,16 +80,23 @@ void closeDescriptor(int descriptor) {
   _close(descriptor);
 }
 
-// A pipe that never waits, so that writes fail once it is full.
+// A temporary file, whose reader locks all that lies past `capacity`. A pipe will not do, since a
+// write to a full one either waits or succeeds with no bytes, and a driver then tries for ever.
 OutputCapture::OutputCapture(std::FILE* stream, size_t capacity) : stream_(stream), file_(-1) {
-  HANDLE reading = nullptr;
-  HANDLE writing = nullptr;
-  if (_fileno(stream_) < 0 || CreatePipe(&reading, &writing, nullptr, capacity) == 0) return;
-  DWORD mode = PIPE_NOWAIT;
-  SetNamedPipeHandleState(writing, &mode, nullptr, nullptr);
-  file_ = _open_osfhandle(reinterpret_cast<intptr_t>(reading), _O_RDONLY | _O_NOINHERIT);
-  const int taker = _open_osfhandle(reinterpret_cast<intptr_t>(writing), _O_WRONLY);
-  original_ = _dup(_fileno(stream_));
+  static std::atomic<int> count = 0;
+  std::error_code failed;
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path(failed) /
+      ("afield-output-" + std::to_string(GetCurrentProcessId()) + "-" + std::to_string(++count));
+  if (failed || _fileno(stream_) < 0) return;
+  constexpr int kFlags = _O_TEMPORARY | _O_SHORT_LIVED | _O_NOINHERIT;
+  const int taker = _wopen(path.c_str(), kFlags | _O_WRONLY | _O_CREAT | _O_TRUNC, _S_IWRITE);
+  if (taker < 0) return;
+  file_ = _wopen(path.c_str(), kFlags | _O_RDONLY | _O_BINARY);
+  if (file_ >= 0) {
+    LockFile(handleOf(file_), capacity, 0, MAXDWORD, 0);
+    original_ = _dup(_fileno(stream_));
+  }
   if (original_ >= 0) {
     keepOpenForGood(stream_);
     redirect(stream_, taker);
@@ -106,10 +115,9 @@ OutputCapture::~OutputCapture() {
 std::string OutputCapture::read(size_t most) const {
   if (original_ < 0) return {};
   std::fflush(stream_);
-  std::string text(most, '\0');
-  DWORD found = 0;
-  PeekNamedPipe(handleOf(file_), text.data(), text.size(), &found, nullptr, nullptr);
-  text.resize(found);
+  std::string text(std::min<size_t>(most, _filelengthi64(file_)), '\0');
+  _lseek(file_, 0, SEEK_SET);
+  text.resize(std::max(_read(file_, text.data(), text.size()), 0));
   std::erase(text, '\r');
   return text;
 }

@@ -39,7 +39,7 @@ def test_an_error_in_an_include_stands_in_that_file(cl, tmp_path, mark, end):
     (tmp_path / "top.cl").write_bytes(f'{mark}{end}#include "deep.h"{end}'.encode())
     with pytest.raises(BuildError) as error:
         cl.makeKernel(tmp_path / "top.cl")
-    assert (error.value.file, error.value.line) == (str(tmp_path / "deep.h"), 20)
+    assert (error.value.file, error.value.line) == ((tmp_path / "deep.h").as_posix(), 20)
 
 
 def test_a_change_two_includes_deep_is_seen(cl, tmp_path):

@@ -126,7 +126,7 @@ def test_a_missing_brace_is_an_early_end_of_the_users_text(tmp_path):
     )
     with pytest.raises(BuildError, match=r"end of file|\$end|EOF") as error:
         makeShader(fragment=tmp_path / "a.frag")
-    assert (error.value.file, error.value.line) == (str(tmp_path / "a.frag"), 4)
+    assert (error.value.file, error.value.line) == ((tmp_path / "a.frag").as_posix(), 4)
     either = "#if 1\nvoid main() {\n#else\nvoid main() {\n#endif\n_output = vec4(1); }"
     assert np.all(np.asarray(result(makeShader(fragment=either))) == 1)
 
@@ -181,8 +181,8 @@ def test_an_unused_uniform_keeps_its_value_and_an_undeclared_one_warns_once(tmp_
 
     def save(value):
         file.write_text(f"uniform float level;\nvoid main() {{ _output = vec4({value}); }}")
-        _engine.filesChanged([str(file)])
-        return [outcome[3] for outcome in _engine.swapRebuilds([str(file)])]
+        _engine.filesChanged([file.as_posix()])
+        return [outcome[3] for outcome in _engine.swapRebuilds([file.as_posix()])]
 
     save("0.0")
     shader = makeShader(fragment=file)
