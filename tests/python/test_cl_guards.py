@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from afield import _engine
+from afield.platform import signals
 
 SOURCE = """
 kernel void poke(global float *safe, global float *out, long at) { out[at] = safe[0] = 1; }
@@ -16,7 +17,7 @@ kernel void say(int count) { for (int i = 0; i < count; i++) printf("line %d\\n"
 kernel void divide(global int *x) { x[0] = 7 / x[1]; }
 """
 SETUP = f"kernels = cl.addProgram({SOURCE!r}).getKernel\n"
-ALONE = f"""import os, resource, signal, threading, time
+ALONE = f"""import os, signal, threading, time
 from afield import OpenCLSystem, ArgumentError, _engine
 _engine.reportFaultsTo(1)
 cl = OpenCLSystem()
@@ -87,10 +88,10 @@ def test_a_far_miss_names_its_launch_as_the_process_dies(tmp_path, at):
         f"kernels('poke')([0], [0, 0], {at}).run(100_000)",
         "kernels('poke')([0], [0], 0).run(1).wait()",
     )
-    assert done.returncode == -signal.SIGSEGV
+    assert signals.crash_name(done.returncode) in ("segmentation fault", "access violation")
     assert json.loads(done.stdout) == {
         "box": 'my "box"',
-        "file": str(tmp_path / "alone.py"),
+        "file": (tmp_path / "alone.py").as_posix(),
         "line": FIRST_LINE + 1,
         "message": "kernel poke went far out of bounds of its argument 'out', "
         f"to element {at} of 2",
@@ -117,6 +118,7 @@ def test_an_endless_kernel_is_named_and_a_crash_elsewhere_is_not_put_down_to_it(
 def test_allocations_stop_short_of_a_memory_cap(tmp_path, limit, key):
     done = alone(
         tmp_path,
+        "import resource",
         f"used = int(open('/proc/self/status').read().split('{key}:')[1].split()[0]) << 10",
         f"resource.setrlimit(resource.{limit}, (used + (300 << 20), -1))",
         "held = []",

@@ -1,7 +1,5 @@
 """The editor's state and commands with no window, against a real supervisor and stage."""
 
-import os
-import signal
 import subprocess
 import sys
 import tomllib
@@ -191,7 +189,7 @@ def test_an_outside_change_is_picked_up_and_a_conflict_loses_neither_text(start)
 def test_unsaved_text_outlives_the_supervisor_and_a_save_starts_it_again(start):
     bench = start(a_py="x = 1\n")
     session = bench.session
-    os.kill(psutil.Process(ask(bench.root, "status")["pid"]).ppid(), signal.SIGKILL)
+    psutil.Process(ask(bench.root, "status")["pid"]).parent().kill()
     bench.wait(lambda: bench.show.stage == "ended")
     session.documents["a.py"].text = "x = 2\n"
     session.save()

@@ -82,7 +82,8 @@ class LinkSession:
             return require("aalink", "link").Link(self._agreed)
 
         try:
-            link = asyncio.run(make())
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+                link = runner.run(make())
         except Error as error:
             notice("link", error.message)
             return

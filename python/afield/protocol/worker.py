@@ -8,14 +8,13 @@ import contextlib
 import faulthandler
 import json
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from afield.errors import Error
-from afield.platform import child_process
+from afield.platform import child_process, signals
 
 
 class Worker:
@@ -81,7 +80,7 @@ def serve(make: Callable[..., Any], patience: float | None = None) -> None:
     """The child's half. `make` is given the Worker's arguments, and is tried until it succeeds.
     The process ends if a call takes over `patience` seconds."""
     child_process.die_with(int(sys.argv[1]))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signals.ignore_ctrl_c()
     with os.fdopen(os.dup(1), "w") as replies:
         os.dup2(2, 1)  # libraries print
         given, held = json.loads(sys.stdin.readline()), None

@@ -35,7 +35,7 @@ class SheetFinder:
         self._modules = modules
         self._root = root
         self._first = first
-        # Windows has Python's own folder on `sys.path`, where `lib` or `share` passes for a package.
+        # On Windows, Python's own folder is on `sys.path`, and its `lib` passes for a package.
         homes = {sys.prefix, sys.base_prefix} & {*sys.path}
         self._not_packages = {it.name for home in homes for it in Path(home).glob("*/")}
 

@@ -23,6 +23,11 @@ def stop_as_ctrl_c() -> None:
         signal.signal(number, signal.default_int_handler)
 
 
+def ignore_ctrl_c() -> None:
+    """For a child that its parent ends, and that shares its parent's terminal."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def on_stop(loop: Any, stop: Callable[[], None]) -> None:
     """Have an event loop call `stop` at Ctrl-C, or at any other request to stop."""
     for number in (signal.SIGINT, *_stop_signals()):

@@ -62,6 +62,10 @@ def stop_as_ctrl_c() -> None:
     _hear_requests()
 
 
+def ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def on_stop(loop: Any, stop: Callable[[], None]) -> None:
     """The loop hears of it when it next wakes, which a stage's ticks see to."""
 
