@@ -55,6 +55,19 @@ def test_the_wheel_has_its_licences_and_stubs():
     assert {"glfw.txt", "fribidi.txt", "fmt.txt", "clipper.txt", "_engine.pyi"} <= names
 
 
+def test_every_module_imports():
+    """In a process of its own, since the editor's and a stage's never meet."""
+    package = Path(metadata.distribution("afield").locate_file("afield"))
+    paths = [it.relative_to(package.parent).with_suffix("") for it in package.rglob("*.py")]
+    names = [
+        ".".join(it.parts) for it in paths if not {"linux", "sheets", "__main__"} & {*it.parts}
+    ]
+    assert len(names) > 100
+    code = "import sys\nfor name in sys.stdin.read().split(): __import__(name)"
+    text = " ".join(name.removesuffix(".__init__") for name in names)
+    subprocess.run([sys.executable, "-c", code], input=text.encode(), check=True)
+
+
 @pytest.mark.parametrize("name", ["julia", "tutorial"])
 def test_a_sheet_gives_the_picture_that_linux_gave(folder, name):
     sheet = copy_of(ROOT / "sheets" / name, folder / name)
