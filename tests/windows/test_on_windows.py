@@ -59,9 +59,8 @@ def test_every_module_imports():
     """In a process of its own, since the editor's and a stage's never meet."""
     package = Path(metadata.distribution("afield").locate_file("afield"))
     paths = [it.relative_to(package.parent).with_suffix("") for it in package.rglob("*.py")]
-    names = [
-        ".".join(it.parts) for it in paths if not {"linux", "sheets", "__main__"} & {*it.parts}
-    ]
+    apart = {"linux", "sheets", "__main__"}
+    names = [".".join(it.parts) for it in paths if not apart & {*it.parts}]
     assert len(names) > 100
     code = "import sys\nfor name in sys.stdin.read().split(): __import__(name)"
     text = " ".join(name.removesuffix(".__init__") for name in names)
