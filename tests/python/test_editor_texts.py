@@ -102,10 +102,11 @@ def test_a_renamed_box_plays_its_unsaved_text_and_its_edit_still_waits(start, en
 
     layers.rename_box(session, "box", "sky")
     bench.wait(
-        lambda: f"sky.{end}" in show.set.waiting and "_layers.sky.opacity" in show.parameters
+        lambda: show.set.waiting == [f"sky.{end}"] and "_layers.sky.opacity" in show.parameters
     )
+    bench.wait(lambda: not show.building)
     assert bench.value(PIXEL) == [0, 255, 0]
-    take("Took")
+    take(f"Took sky.{end}")
     bench.wait(lambda: bench.value(PIXEL) == [0, 0, 255] and [*show.reports] == ["sky"])
     assert (bench.root / f"sky.{end}").read_text() == saved
 
@@ -262,3 +263,14 @@ def test_the_format_1_view_opens_and_a_spoilt_or_newer_one_is_passed_over(tmp_pa
     for spoilt in (text[:30], text.replace(": 1,", ": 2,", 1), text.replace("40", "-4"), "[]"):
         file.write_text(spoilt)
         assert view_memory.load(sheet) == View()
+
+
+def test_a_new_box_that_waits_for_take_is_not_put_on_air_by_a_rename(start):
+    bench = start(a_py="solid(0, 0, 1).show()", sheet_toml='edits.land = "take"')
+    name = boxes.add(bench.session, "box", {".py": "solid(1, 0, 0).show()"}, {})
+    bench.wait(lambda: bench.show.set.waiting)
+    boxes.rename(bench.session, name, "sky")
+    bench.wait(lambda: bench.show.set.waiting != ["box.py"])
+    assert bench.show.set.waiting == ["sky.py"] and bench.value(PIXEL) == [0, 0, 255]
+    running.take(bench.session)
+    bench.wait(lambda: bench.value(PIXEL) == [255, 0, 0])

@@ -41,7 +41,10 @@ class HeldEdits:
         passed: list[Event | Query] = []
         started = False
         for event in events:
-            if isinstance(event, EditEvent) and (holding or self.waiting) and not event.renames:
+            if isinstance(event, EditEvent) and event.renames:
+                event = self._rename(event)
+                self._note(event.files)
+            elif isinstance(event, EditEvent) and (holding or self.waiting):
                 event = self._hold(event)
                 started |= bool(event.files)
                 if not event.files and event.id is None:
@@ -69,10 +72,27 @@ class HeldEdits:
             )
             if rebuilt and path not in self._files:
                 building[path], self._building[path] = text, None
+            elif text is None and path not in self._known:
+                self._files.pop(path, None)  # the show never had it
             else:
                 self._files[path] = text
         self._assets |= dict.fromkeys(edit.assets)
         return replace(edit, files=building, assets=[])
+
+    def _rename(self, edit: EditEvent) -> EditEvent:
+        """What waits does so under its new name, and so does a file that has never been on air."""
+        files = dict(edit.files)
+        new = {splitext(path)[1]: path for path, text in files.items() if text is not None}
+        for old in [path for path, text in files.items() if text is None]:
+            if (path := new.get(splitext(old)[1])) is None:
+                continue
+            if old in self._building:
+                self._building[path] = self._building.pop(old)
+            if old in self._files:
+                self._files[path] = self._files.pop(old)
+                if old not in self._known:
+                    del files[old], files[path]
+        return replace(edit, files=files)
 
     def _note(self, files: dict[str, str | None]) -> None:
         for path, text in files.items():
