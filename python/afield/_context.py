@@ -53,6 +53,9 @@ class Context:
         """The picture for `_previous`, `_below`, "layer:NAME" or a box's name."""
         raise ArgumentError(f"only a sheet has a picture called {name}")
 
+    def note_picture(self, name: str, found: bool) -> None:
+        """A picture parameter's value has been opened, or could not be."""
+
 
 _current = Context()
 _kept: dict[str, tuple[tuple[Any, ...], Any]] = {}

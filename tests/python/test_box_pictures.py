@@ -5,7 +5,7 @@ import pytest
 
 from afield import _engine
 from rendering import render
-from support import assert_same_picture, read_png
+from support import assert_same_picture, read_png, write_png
 
 COUNT = "(_previous + 0.2).show()"
 
@@ -224,3 +224,27 @@ def test_a_chain_that_reads_the_time_once_says_so(staged):
     )
     [warning] = show.output("warning")
     assert "lambda: _time" in warning
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        {"b.frag": SHADER},
+        {"b.py": '_self.param("under", "a", kind="picture")\n_self.under.show(fit="stretch")'},
+    ],
+    ids=["shader", "python"],
+)
+def test_a_picture_that_was_missing_is_shown_when_it_appears(staged, reader):
+    toml = 'boxes.c.layer = "hidden"\nlayers.hidden.opacity = 0'
+    show = staged({"a.py": "solid(0).show()"} | reader, toml)
+    show.send("touch", address="b.under", value="c")
+    show.save({"c.py": "solid(0, 1, 0).show()"})
+    assert colour(show)[1:] == (255, 0)
+    show.send("touch", address="b.under", value="late.png")
+    write_png(show.root / "late.png", np.full((24, 32, 3), (0, 0, 255), "uint8"))
+    show.send("edit", files={}, assets=["late.png"])
+    show.finish_builds()
+    assert colour(show)[1:] == (0, 255)
+    show.send("touch", address="b.under", value="layer:top")
+    show.configure(toml.replace("hidden", "top"))
+    assert colour(show)[1:] == (255, 0) and show.error("b") is None

@@ -39,6 +39,15 @@ def open_picture(path: str | os.PathLike[str]) -> Any:
 
 def named(name: str) -> Any:
     """What the value of a picture parameter stands for."""
+    found = None
+    try:
+        found = _named(name)
+    finally:
+        _context.current().note_picture(name, found is not None)
+    return found
+
+
+def _named(name: str) -> Any:
     kind, _, device = name.partition(":")
     if kind == "camera":
         return videoFromCamera(int(device) if device.isdecimal() else device or 0)

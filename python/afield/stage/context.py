@@ -16,6 +16,7 @@ from afield.stage.box_errors import BoxErrors
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls, Failure
 from afield.stage.jobs import Jobs
+from afield.stage.missed_pictures import MissedPictures
 from afield.stage.origins import Origins
 from afield.stage.reruns import Reruns
 from afield.stage.runners import refuse_async_generator
@@ -51,6 +52,7 @@ class StageContext(_context.Context):
         self._origins = origins
         self._reruns = reruns
         self.mode = mode
+        self.missed_pictures = MissedPictures(boxes, texts, reruns)
         self._watchers = HandlerList()
         self._outdated: set[Box] = set()
 
@@ -125,6 +127,9 @@ class StageContext(_context.Context):
         if kind == "layer":
             return canvas.current()._layerPicture(layer)
         return canvas.current()._boxPicture(name)
+
+    def note_picture(self, name: str, found: bool) -> None:
+        self.missed_pictures.note(name, found)
 
     def reload(self, paths: Iterable[str]) -> None:
         """Call what `watch` was given for these files."""

@@ -37,6 +37,11 @@ def complaint(name: str, address: str, boxes: Boxes) -> str | None:
     return f"{address} cannot be {name}: {cause}" if address else cause
 
 
+def is_file(name: str) -> bool:
+    """Whether it is a path, and not a box, a layer, a camera or a stream."""
+    return ("." in name or "/" in name) and ":" not in os.path.splitdrive(name)[1]
+
+
 def address_holding(name: str, box: str) -> str:
     """Of the box's picture parameter that has this value, or empty."""
     described = (it.describe() for it in _engine.Parameter.declared())

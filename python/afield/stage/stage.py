@@ -180,10 +180,14 @@ class Stage(Wiring):
             events.append(built)
             self.apply(built, self.edits.built)
         self.calls.during(frame.cuts, "steps")
+        rechecking = any(isinstance(event, _RECHECKING) for event in events)
+        if rechecking and self.context.missed_pictures:
+            self.live_set.apply_to(self.canvas)  # which may not know a new layer yet
+            self.context.missed_pictures.retry()
         cued = self._step(frame.held, frame.glances)
         eventful = opening or bool(events) or cued
         self._garbage.expected |= bool(replacing)
-        if opening or any(isinstance(event, _RECHECKING) for event in events):
+        if opening or rechecking:
             self._parameters.check()
             unseen.warn_of_unshown(self.boxes, self.console)
         # After these two, a further frame would be a step that nobody asked for.
