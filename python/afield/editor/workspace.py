@@ -23,7 +23,7 @@ from afield.protocol.opening import CanvasPlace
 from afield.protocol.replies import WindowReply
 from afield.protocol.requests import CanvasMode, PerformQuery, RecordQuery, WindowQuery
 from afield.sheet import Sheet
-from afield.supervisor.client import Client, NotPlaying, launch
+from afield.supervisor.client import Client, NotPlaying, join, launch
 from afield.supervisor.options import RunOptions
 
 
@@ -65,7 +65,7 @@ class Workspace:
         how = self._how
         self._how = replace(how, record=None)  # a later start must not write over the log
         try:
-            return Client.connect(sheet)
+            return join(sheet)
         except NotPlaying:
             self.started = True
             canvas = CanvasPlace(how.mode, how.size)

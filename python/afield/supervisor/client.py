@@ -93,6 +93,12 @@ def ask(sheet: Sheet | Path | str, request: Request[R], wait: float | None = Non
             raise Error("the sheet does not answer: is afield suspended?", str(sheet)) from None
 
 
+def join(sheet: Sheet) -> Client:
+    """Connect to a supervisor that answers. One that is being killed still lets a client in."""
+    ask(sheet, StatusRequest())
+    return Client.connect(sheet)
+
+
 def log_path(sheet: Sheet) -> Path:
     """Where a detached supervisor says why it could not start."""
     return state_folder(sheet) / "supervisor.log"
@@ -120,8 +126,7 @@ def launch(
     while True:
         ended = process is not None and process.poll() is not None
         try:
-            ask(sheet, StatusRequest())  # one that is being killed still lets a client in
-            return Client.connect(sheet)
+            return join(sheet)
         except NotPlaying:
             if ended:
                 raise Error(log_path(sheet).read_text("utf-8", "replace").strip()) from None
