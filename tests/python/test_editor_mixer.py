@@ -2,6 +2,7 @@
 
 from editor_driver import until
 from editor_studio import BLUE, PIXELS
+from wire import ask
 
 GREEN = BLUE.replace("0.0, 0.0, 1.0", "0.0, 1.0, 0.0")
 LAYERS = """
@@ -82,3 +83,45 @@ def test_an_edit_that_waits_shows_its_picture_and_its_error_and_a_busy_box_is_na
     editor.wait("ui.on_air.of('b') == 'busy' and any('b is busy' in it for it in spots)")
     go.touch()
     editor.wait(f"{shows(0, 255, 0)} and not show.busy")
+
+
+def test_a_loose_box_gets_a_strip_is_frozen_and_rewound_and_quitting_asks_about_its_fader(studio):
+    code = 'kept = keep("kept", lambda: [1])\nsolid(lambda: _frame % 251 / 255, 0, 1).show()\n'
+    editor = studio.edit(a_py=code)
+    editor.key("ctrl+2")
+    editor.click("Give a strip")
+    editor.click("To a")
+    editor.wait("show.layers == ['a'] and 'Give a strip' not in spots")
+
+    def printed(code):
+        return ask(studio.sheet, "exec", code=f"print({code})")["output"].strip()
+
+    def reds():
+        """In several frames."""
+        seen = {}
+        until(
+            lambda: (
+                seen.update([printed("_frame, canvas.read()[5, 5, 0]").split()]) or len(seen) > 4
+            )
+        )
+        return set(seen.values())
+
+    assert len(reds()) > 1
+    editor.click("_master.freeze")
+    until(lambda: len(reds()) == 1)
+    editor.click("_master.freeze")
+    until(lambda: len(reds()) > 1)
+
+    (studio.sheet / "a.py").write_text(code + "edited = True\n")
+    until(lambda: printed("'edited' in globals()") == "True")
+    assert printed("kept.append(2) or kept") == "[1, 2]"
+    editor.click(min(editor.spot("Rewind", n) for n in (0, 1)))  # the cue bar's
+    editor.wait("session.notice.text.startswith('Rewound')")
+    assert printed("kept") == "[1]"
+
+    editor.click(editor.spot("a.opacity"))
+    editor.key("ctrl+q")
+    assert editor("ui.dialog.title") == "Save before closing?"
+    editor.click("Save and close")
+    assert editor.process.wait() == 0
+    assert 0.4 < studio.toml()["layers"]["a"]["opacity"] < 0.6

@@ -8,8 +8,9 @@ import numpy as np
 import psutil
 import pytest
 
-from afield.editor import boxes, conflicts, parameters, running
+from afield.editor import boxes, conflicts, layers, parameters, running, unsaved
 from afield.editor.completion import Completion
+from afield.editor.on_air import OnAir
 from afield.editor.show_state import fault_lines
 from afield.editor.tasks import Export
 from afield.editor.text import Place
@@ -293,6 +294,29 @@ def test_of_boxes_that_are_added_at_once_only_the_first_goes_on_air(start):
     for name in "abc":
         boxes.add(bench.session, name, {".py": "solid(1).show()"}, {})
     assert bench.toml()["layers"] == {"a": {"opacity": 1}, "b": {"opacity": 0}, "c": {"opacity": 0}}
+
+
+def test_the_mixer_tells_what_is_unsaved_and_unseen_and_a_picture_follows_its_layer(start):
+    code = '_self.param("size", 0.5)\n_self.param("pic", "layer:box2", kind="picture")'
+    toml = 'boxes.box.layer = "box2"\nboxes.box.bind.size.from = "tempo:beat"'
+    bench = start(box_py=code, sheet_toml=toml)
+    session, show = bench.session, bench.show
+    bench.wait(lambda: "box.size" in show.parameters and show.parameters["box.size"].value != 0.5)
+    layers.play(session, "_master.blackout", True)
+    assert OnAir(show).of("box") == "blacked out" and not unsaved.values(show)
+    layers.play(session, "_layers.box2.opacity", 1 / 3)
+    layers.play(session, "_layers.box2.blend", "add")
+    assert {*map(parameters.title, unsaved.values(show))} == {"box2's opacity", "box2's blend"}
+    saved = []
+    session.save(lambda: saved.append(True))
+    bench.wait(lambda: saved)
+    assert not unsaved.values(show)
+
+    session.layering = True
+    assert boxes.make(session) == "box3" and show.free_layer("box3") == "box3_2"
+    assert bench.toml()["layers"]["box3"] == {"opacity": 0}  # or it would end the blackout on air
+    layers.rename(session, "box2", "sea")
+    assert bench.toml()["boxes"]["box"]["params"]["pic"] == "layer:sea"
 
 
 def test_a_box_whose_deletion_waits_does_not_come_on_air_without_its_layer(start):

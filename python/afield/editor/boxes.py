@@ -3,7 +3,6 @@
 import copy
 import keyword
 import re
-from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -12,7 +11,7 @@ from afield.editor.conflicts import set_aside
 from afield.editor.documents import Document
 from afield.editor.on_air import OnAir
 from afield.editor.session import Session
-from afield.editor.show_state import BoxFrame, PlacedBox, ShowState, bottom_of
+from afield.editor.show_state import BoxFrame, PlacedBox, ShowState, bottom_of, free_name
 from afield.editor.undo import Step
 from afield.errors import Error
 from afield.protocol.events import StartEvent, StopEvent
@@ -275,8 +274,8 @@ def _stems(session: Session) -> set[str]:
 
 
 def _free_name(session: Session, stem: str) -> str:
-    taken = _stems(session)
-    return next(name for n in count(1) if (name := f"{stem}{n if n > 1 else ''}") not in taken)
+    """A box that is to get a layer of its own has the same name as that."""
+    return free_name(stem, {*_stems(session), *(session.show.layers if session.layering else ())})
 
 
 def _saved(session: Session, name: str) -> PlacedBox:

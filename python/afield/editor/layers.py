@@ -32,7 +32,7 @@ def play(session: Session, address: str, value: Any, before: ParameterState | No
         else:
             session.post(ReleaseEvent(address))
 
-    label = "move " + address[1:].removeprefix("layers.")
+    label = f"move {parameters.title(address)}"
     session.undo.do(Step(label, lambda: parameters.set_live(session, address, value), revert))
 
 
@@ -41,7 +41,7 @@ def choose(session: Session, address: str, value: str) -> None:
     show = session.show
     if value == control(show, address):
         return
-    with session.undo.together("change " + address[1:].removeprefix("layers.")):
+    with session.undo.together(f"change {parameters.title(address)}"):
         play(session, address, value)
         if not (show.settings_error or parameters.keys_of(show, address)):
             session.change("", [(key_path(address, "params"), value)])
@@ -57,7 +57,8 @@ def join(session: Session, box: str, layer: str | None) -> None:
 
 
 def rename(session: Session, layer: str, to: str) -> None:
-    """Its boxes, controls, keys and bindings follow, as do its values in presets."""
+    """Its boxes, controls, keys and bindings follow, as do its values in presets and the pictures
+    that show it."""
     show = session.show
     if to == layer:
         return
@@ -76,6 +77,9 @@ def rename(session: Session, layer: str, to: str) -> None:
     with session.undo.together(f"rename {layer}"):
         _keep_touches(session, layer)
         session.change("", changes)
+        for address, it in list(show.parameters.items()):
+            if it.kind == "picture" and it.value == f"layer:{layer}" and it.holder != "keys":
+                choose(session, address, f"layer:{to}")
 
 
 def rename_box(session: Session, box: str, to: str) -> None:

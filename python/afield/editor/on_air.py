@@ -1,16 +1,24 @@
 """What the audience has of each layer and each box, for the lamps of the panels."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from afield.editor.show_state import ShowState
 from afield.sheet import box_of
 from afield.sheet.mixing import LayerMix
 
 #: Those that most need attention come first.
-CONDITIONS = ("busy", "building", "failed", "disabled", "waiting", "on air", "off air", "stopped")
 Condition = Literal[
-    "busy", "building", "failed", "disabled", "waiting", "on air", "off air", "stopped"
+    "busy",
+    "building",
+    "failed",
+    "disabled",
+    "waiting",
+    "on air",
+    "blacked out",
+    "off air",
+    "stopped",
 ]
+CONDITIONS = get_args(Condition)
 _TROUBLES: dict[str, Condition] = {"error": "failed", "disabled": "disabled"}
 
 
@@ -30,6 +38,9 @@ class OnAir:
         told = [name for name in show.layers if f"_layers.{name}.side" in show.parameters]
         #: How much of each layer is in the picture, before the master.
         self.levels = LayerMix(told, lambda it: control(show, it)).levels if told else {}
+        self._black = "_master.level" in show.parameters and (
+            control(show, "_master.blackout") or control(show, "_master.level") <= 0
+        )
         self._building = {box_of(path, show.only) for path in show.building}
         self._waiting = {box_of(path, show.only) for path in show.set.waiting}
 
@@ -47,4 +58,6 @@ class OnAir:
         if state == "idle":
             return "stopped"
         layer = show.setting(["boxes", box, "layer"])
-        return "on air" if self.levels.get(layer, 1) > 0 else "off air"
+        if self.levels.get(layer, 1) <= 0:
+            return "off air"
+        return "blacked out" if self._black else "on air"

@@ -27,8 +27,27 @@ Table = Literal["params", "keys", "bind"]
 
 EASES = ("linear", "smooth", "hold")
 _IN_PRESETS = ("_layers.", "_crossfader.")
+_TITLES = {
+    "level": "the master",
+    "position": "the crossfader",
+    "bpm": "the tempo",
+    "quantize": "when presets fire",
+    "land": "when edits land",
+    **{name: name.title() for name in ("freeze", "blackout", "tap", "take")},
+}
 _SAME_TIME = 1e-3  # seconds
 _MOST_FOLDERS, _MOST_FILES = 50, 200  # that a picker looks in, and offers from each
+
+
+def title(address: str) -> str:
+    """What a message calls a parameter. A box's goes by its address, as it does in code."""
+    if not address.startswith("_"):
+        return address
+    table, _, name = address[1:].rpartition(".")
+    table, _, own = table.partition(".")
+    if table == "presets":
+        return f"the preset {own}"
+    return f"{own}'s {name}" if own else _TITLES.get(name, f"the {name}")
 
 
 def described(show: ShowState, address: str) -> ParameterState:
@@ -133,7 +152,7 @@ def reset(session: Session, address: str) -> None:
     """Let go of a live touch and forget the saved value, which leaves the keys or the default."""
     session.post(ReleaseEvent(address))
     if entry(session.show, "params", address) is not None:
-        session.change(f"reset {address}", _writing("params", address, None))
+        session.change(f"reset {title(address)}", _writing("params", address, None))
 
 
 def entry(show: ShowState, table: Table, address: str) -> Any:
@@ -166,7 +185,7 @@ def write_keys(session: Session, address: str, keys: list[Key], verb: str) -> No
         {name: part for name, part in key.items() if (name, part) != ("ease", "linear")}
         for key in sorted(keys, key=lambda key: key["t"])
     ]
-    session.change(f"{verb} {address}", _writing("keys", address, tidy or None))
+    session.change(f"{verb} {title(address)}", _writing("keys", address, tidy or None))
 
 
 def binding_of(show: ShowState, address: str) -> dict[str, Any] | None:
@@ -177,7 +196,7 @@ def binding_of(show: ShowState, address: str) -> dict[str, Any] | None:
 
 
 def bind(session: Session, address: str, binding: dict[str, Any] | None) -> None:
-    session.change(f"bind {address}", _writing("bind", address, binding))
+    session.change(f"bind {title(address)}", _writing("bind", address, binding))
 
 
 def learned(session: Session, address: str, source: str) -> None:
@@ -186,10 +205,10 @@ def learned(session: Session, address: str, source: str) -> None:
     show = session.show
     others = (it for it in show.parameters if it != address)
     if shared := [it for it in others if (binding_of(show, it) or {}).get("from") == source]:
-        also = ", ".join(shared)
-        session.say(f"{address} now follows {source}, which also moves {also}", "warning")
+        also = ", ".join(map(title, shared))
+        session.say(f"Bound {title(address)} to {source}, which also moves {also}", "warning")
     else:
-        session.say(f"{address} now follows {source}")
+        session.say(f"Bound {title(address)} to {source}")
 
 
 def store_preset(session: Session, name: str) -> None:

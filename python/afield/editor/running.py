@@ -32,7 +32,7 @@ def reset(session: Session, name: str) -> None:
 
 def rewind(session: Session, name: str) -> None:
     """Put a box's kept state back to before its last edit."""
-    _post(session, RewindEvent(name))
+    _post(session, RewindEvent(name), f"Rewound the kept state of {name}")
 
 
 def take(session: Session) -> None:
@@ -79,10 +79,15 @@ def prompt(session: Session, code: str) -> None:
     _post(session, ExecEvent(code, echo=True))
 
 
-def _post(session: Session, event: ExecEvent | StartEvent | ResetEvent | RewindEvent) -> None:
+def _post(
+    session: Session, event: ExecEvent | StartEvent | ResetEvent | RewindEvent, done: str = ""
+) -> None:
     """An error goes only to the status line, since the stage has put it in the console."""
 
     def answered(reply: Reply) -> None:
-        session.note(reply.error.message if reply.error else "", "error")
+        if reply.error:
+            session.note(reply.error.message, "error")
+        else:
+            session.note(done)
 
     session.post(event, answered)

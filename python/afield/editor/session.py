@@ -334,8 +334,9 @@ class Session:
 
     # Saving
 
-    def save(self) -> None:
-        """Save every changed text that has no conflict, and the live parameter values."""
+    def save(self, then: Callable[[], None] = lambda: None) -> None:
+        """Save every changed text that has no conflict, and the live parameter values. Call `then`
+        once all of it is saved."""
         self.revive()
         changed = [d for d in self.documents.values() if d.dirty and not d.conflict]
         conflicts = [d.path for d in self.documents.values() if d.conflict]
@@ -343,6 +344,7 @@ class Session:
         def saved(reply: Reply) -> None:
             if not self.refused(reply) and not any(d.conflict for d in self.documents.values()):
                 self.say("Saved")
+                then()
 
         # An edit may have been played, and then undone.
         self.play(d for d in self.documents.values() if not d.dirty)

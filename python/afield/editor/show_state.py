@@ -1,9 +1,9 @@
 """The playing sheet, as the supervisor last described it."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -89,8 +89,7 @@ class ShowState:
 
     def free_layer(self, stem: str) -> str:
         """A name that no layer has."""
-        names = (f"{stem}{n if n > 1 else ''}" for n in count(1))
-        return next(name for name in names if name not in self.layers)
+        return free_name(stem, self.layers)
 
     def setting(self, path: Sequence[str]) -> Any:
         value: Any = self.settings
@@ -141,6 +140,13 @@ def fault_lines(path: str, faults: Iterable[Fault]) -> dict[int, str]:
                 marks.setdefault(line, fault.message)
                 break
     return marks
+
+
+def free_name(stem: str, taken: Container[str]) -> str:
+    """`stem`, or if that is taken, `stem` with a number, which is kept apart from its own."""
+    lead = stem + "_" * stem[-1:].isdigit()
+    names = chain([stem], (f"{lead}{n}" for n in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def bottom_of(boxes: Iterable[PlacedBox]) -> float:

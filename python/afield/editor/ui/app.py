@@ -110,6 +110,10 @@ class App:
 
     def step(self) -> float:
         """Take in the news, draw if that is due, and say how long there is to wait."""
+        if path := self.ui.next_sheet:
+            self.ui.next_sheet, self._owed = None, _SETTLING
+            with self.ui.refusals():
+                self.workspace.open(path)
         if self.workspace.session is not self._session:
             self._close_panels()
             self._furnish()

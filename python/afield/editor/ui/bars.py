@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from afield.editor import recent
 from afield.editor.keys import keys_for
 from afield.editor.tasks import Task
-from afield.editor.ui import theme, widgets
+from afield.editor.ui import leaving, theme, widgets
 from afield.editor.ui.state import UiState
 from afield.editor.ui.views import VIEWS
 from afield.protocol.events import TransportEvent
@@ -75,12 +75,12 @@ def _file(ui: UiState) -> None:
     if imgui.begin_menu("Recent", bool(paths)):
         for n, path in enumerate(paths):
             if widgets.menu_item(f"{path.name}##{n}", str(path.parent)):
-                ui.workspace.open(path)
+                leaving.open_sheet(ui, path)
         imgui.end_menu()
     if imgui.begin_menu("Gallery"):
         for name in gallery():
             if widgets.menu_item(name):
-                ui.workspace.open(copy_demo(name))
+                leaving.open_sheet(ui, copy_demo(name))
         imgui.end_menu()
     imgui.separator()
     item(ui, "Save", "save")

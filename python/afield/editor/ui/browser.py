@@ -10,7 +10,7 @@ from imgui_bundle import icons_fontawesome_6 as fa
 from afield.editor import catalogue, importing
 from afield.editor.catalogue import SHEETS, SOURCES, Entry
 from afield.editor.text import Place, language_of
-from afield.editor.ui import theme, widgets
+from afield.editor.ui import leaving, theme, widgets
 from afield.editor.ui.code import CodePanel
 from afield.editor.ui.state import Panel, UiState
 from afield.editor.ui.window import PanelTexture
@@ -94,7 +94,7 @@ class BrowserPanel(Panel):
             if widgets.menu_item("Add its boxes to this sheet"):
                 importing.add_sheet(self.session, entry.name)
             if widgets.menu_item("Open your own copy"):
-                self.ui.workspace.open(copy_demo(entry.name))
+                leaving.open_sheet(self.ui, copy_demo(entry.name))
             return
         if widgets.menu_item("Insert it at the cursor", enabled=self._has_python):
             self._insert(entry)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from afield.editor import boxes, layers, running
-from afield.editor.ui import dialogs, file_dialogs
+from afield.editor.ui import dialogs, file_dialogs, leaving
 from afield.editor.ui.code import CodePanel
 from afield.editor.ui.sheet import SheetPanel
 from afield.editor.ui.state import Dialog, UiState
@@ -52,14 +52,6 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
 
     def step_seed(step: int) -> None:
         session.set_seed(session.show.seed + step if "seed" in session.show.settings else 1)
-
-    def leave(end_show: bool, warned: bool = False) -> None:
-        if workspace.export and workspace.export.status is None and not warned:
-            ui.dialog = dialogs.Interrupting(lambda: leave(end_show, warned=True))
-        elif any(document.dirty for document in session.documents.values()):
-            ui.dialog = dialogs.Closing(end_show)
-        else:
-            ui.end_show = end_show
 
     def record() -> None:
         if session.show.record:
@@ -112,6 +104,6 @@ def commands(ui: UiState, code: CodePanel, sheet: SheetPanel) -> dict[str, Calla
         "open": ask(file_dialogs.OpenDialog),
         "export": ask(file_dialogs.ExportDialog),
         "keys": ask(lambda _: dialogs.Keys()),
-        "quit": lambda: leave(workspace.owns_show),
-        "leave": lambda: leave(False),
+        "quit": lambda: leaving.close_editor(ui, workspace.owns_show),
+        "leave": lambda: leaving.close_editor(ui, False),
     }

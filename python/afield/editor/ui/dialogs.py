@@ -95,44 +95,6 @@ class Naming(Dialog):
         buttons(ui, self, self._verb, lambda: self._then(self._name.strip()))
 
 
-class Closing(Dialog):
-    title = "Save before closing?"
-
-    def __init__(self, end_show: bool) -> None:
-        self._end_show = end_show
-
-    def draw(self, ui: UiState) -> None:
-        session = ui.session
-        paths = [path for path, document in session.documents.items() if document.dirty]
-        widgets.text(f"There is unsaved text in {', '.join(paths[:8])}.", theme.DIM, wrap=True)
-        fate = "is lost" if session.stranded else "waits for the next time"
-        widgets.text(f"If you do not save it, it {fate}.", theme.DIM, wrap=True)
-
-        def leave() -> None:
-            ui.end_show = self._end_show
-
-        def saved() -> None:
-            if not any(document.dirty for document in session.documents.values()):
-                leave()
-
-        def save() -> None:
-            session.save()
-            session.after_replies(saved)
-
-        buttons(ui, self, "Save and close", save, ("Don't save", leave))
-
-
-class Interrupting(Dialog):
-    title = "An export is running"
-
-    def __init__(self, then: Callable[[], None]) -> None:
-        self._then = then
-
-    def draw(self, ui: UiState) -> None:
-        widgets.text("Closing the editor cancels it.", theme.DIM, wrap=True)
-        buttons(ui, self, "Close anyway", self._then)
-
-
 class Keys(Dialog):
     title = "Keys"
     width = 1240.0

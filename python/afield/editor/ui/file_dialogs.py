@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 
 from afield.editor import file_kinds
 from afield.editor.tasks import Export
-from afield.editor.ui import theme, widgets
+from afield.editor.ui import leaving, theme, widgets
 from afield.editor.ui.dialogs import buttons, field
 from afield.editor.ui.state import Dialog, UiState
 from afield.errors import Error
@@ -61,7 +61,9 @@ class NewSheet(Dialog):
         widgets.label("Start from", _LABEL)
         self._source = widgets.choice("source", self._source, self._sources, 220) or self._source
         source = None if self._source == _STARTER else self._source
-        buttons(ui, self, "Make", lambda: ui.workspace.open(create(_path(self._folder), source)))
+        buttons(
+            ui, self, "Make", lambda: leaving.open_sheet(ui, create(_path(self._folder), source))
+        )
 
 
 class FileDialog(Dialog):
@@ -124,7 +126,7 @@ class OpenDialog(FileDialog):
             BOX_SUFFIXES + EFFECT_SUFFIXES,
             Path.cwd(),
             str(ui.session.sheet.root.parent),
-            lambda typed: ui.workspace.open(_path(typed)),
+            lambda typed: leaving.open_sheet(ui, _path(typed)),
         )
 
 

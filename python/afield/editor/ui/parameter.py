@@ -229,7 +229,7 @@ def _menu(ui: UiState, address: str, parameter: ParameterState) -> None:
             imgui.end_menu()
     if widgets.menu_item("Type a source…"):
         ui.dialog = Naming(
-            f"Bind {address}",
+            f"Bind {parameters.title(address)}",
             "Bind",
             "midi:cc/1/74",
             lambda s: parameters.learned(session, address, s),

@@ -5,6 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from afield.editor.on_air import OnAir
 from afield.editor.session import Session
@@ -39,6 +40,7 @@ class UiState:
         self.on_air = OnAir(self.show)  # as of this frame
         self.due = math.inf  # when a panel next needs a frame
         self.watch_until = 0.0  # until when the preview is looked at 60 times a second
+        self.next_sheet: Path | None = None  # set to open it, between two frames
         self.end_show: bool | None = None  # set to close the editor
 
     @property

@@ -45,6 +45,7 @@ CLEAR = 0
 LEVELS = {"print": TEXT, "warning": AMBER, "error": RED, "input": BLUE}
 CONDITIONS = {
     "on air": GREEN,
+    "blacked out": BLUE,
     "off air": BLUE,
     "stopped": FAINT,
     "building": VIOLET,

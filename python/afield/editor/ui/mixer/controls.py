@@ -72,7 +72,7 @@ def face(words: str, place: Place, lit: int | None = None, colour: int = theme.D
 def pressed(ui: UiState, address: str, place: Place, hint: str) -> bool:
     """`area`, for a control. While the mixer is being mapped, a press chooses it to be learnt."""
     if ui.mapping:
-        hint = f"Click, then move a knob or press a key for {address}"
+        hint = f"Click, then move a knob or press a key for {parameters.title(address)}"
     elif binding := parameters.entry(ui.show, "bind", address):
         hint += f"\nIt follows {binding['from']}"
     down = area(address, place, hint)

@@ -7,7 +7,7 @@ from afield.editor import layers
 from afield.editor.on_air import control
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.bars import hint
-from afield.editor.ui.mixer import controls, strip
+from afield.editor.ui.mixer import controls, loose_boxes, strip
 from afield.editor.ui.mixer.controls import ROW, Place
 from afield.editor.ui.mixer.thumbnails import Thumbnails
 from afield.editor.ui.state import Panel, UiState
@@ -83,23 +83,27 @@ class MixerPanel(Panel):
             self._master(whole._replace(left=whole.right - _MASTER))
 
     def _strips(self, place: Place) -> None:
-        stack = self.show.layers
+        stack, loose = self.show.layers, self.show.boxes_on(None)
+        count = len(stack) + bool(loose)
         imgui.set_cursor_screen_pos((place.left, place.top))
         size = max(place.width, 1), max(place.height, 1)
         imgui.begin_child("strips", size, 0, imgui.WindowFlags_.horizontal_scrollbar)
         (x, y), room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         tallest = min(max((room.y - strip.LEAST_HEIGHT) // 1, _PICTURES[0]), _PICTURES[1])
         widest = round(tallest * 16 / 9) + 2 * strip.INSET
-        each = max(min((room.x - _ADDER) // max(len(stack), 1) - _GAP, widest), _NARROWEST)
+        each = max(min((room.x - _ADDER) // max(count, 1) - _GAP, widest), _NARROWEST)
         across = each - 2 * strip.INSET
         picture = min(round(across * 9 / 16), tallest)
         bottom = y + max(room.y // 1, strip.LEAST_HEIGHT + picture)
         self.thumbnails.prepare(across, picture)
+        if loose:
+            loose_boxes.draw(self.ui, Place(x, y, x + each, bottom))
+            x += each + _GAP
         for layer in list(stack):
             if x + each > place.left and x < place.right and layer in self.show.layers:
                 strip.draw(self.ui, layer, Place(x, y, x + each, bottom), self.thumbnails, picture)
             x += each + _GAP
-        spare = room.x - len(stack) * (each + _GAP)
+        spare = room.x - count * (each + _GAP)
         self._adder(Place(x, y, x + (max(min(spare, each), _ADDER) if stack else spare), bottom))
         imgui.end_child()
 
@@ -123,7 +127,7 @@ class MixerPanel(Panel):
             imgui.end_popup()
 
     def _new_layer(self) -> None:
-        ui, show = self.ui, self.show
+        ui = self.ui
         for words, command in (
             ("Of new Python", "new_box"),
             ("Of a new shader", "new_shader"),
@@ -135,12 +139,9 @@ class MixerPanel(Panel):
                 ui.run(command)
         if widgets.menu_item("Of something in the Browser"):
             ui.bring("Browser")
-        loose = [name for name in show.boxes_on(None) if show.boxes[name].files]
-        if loose:
+        if self.show.boxes_on(None):
             imgui.separator()
-        for name in loose:
-            if widgets.menu_item(f"Of the box {name}"):
-                layers.join(self.session, name, show.free_layer(name))
+        loose_boxes.offer(ui, "Of the box {}")
 
     def _foot(self, place: Place) -> None:
         """The crossfader, between the letters of its sides, which cut to them."""
