@@ -23,19 +23,12 @@ from afield.protocol.origin import MAX_SEED
 from afield.protocol.replies import WriteReply
 from afield.protocol.reports import (
     BoxesReport,
-    BuildingReport,
-    ClockReport,
     Draft,
     FatalReport,
     LearnedReport,
-    MonitorsReport,
     OutputReport,
-    ParametersReport,
-    SetReport,
     SheetReport,
     StageReport,
-    TrialReport,
-    WindowReport,
     apply_changes,
 )
 from afield.protocol.requests import (
@@ -193,30 +186,14 @@ class Session:
                 apply_changes(show.reports, boxes)
                 if made:
                     self.arrange()
-            case ParametersReport(parameters):
-                apply_changes(show.parameters, parameters)
-            case ClockReport(playing=playing, size=size, loop=loop):
-                if (playing, size, loop) != (show.clock.playing, show.clock.size, show.clock.loop):
-                    self.news.add("transport")
-                show.set_clock(message)
-            case WindowReport(mode, _, monitor):
-                show.canvas, show.monitor = mode, monitor or 0
-            case MonitorsReport(monitors):
-                show.monitors = monitors
-            case BuildingReport(files):
-                show.builds = files
-            case TrialReport(files):
-                show.trials = files
-            case SetReport():
-                if replace(message, beat=0, level=0) != replace(show.set, beat=0, level=0):
-                    self.news.add("mixer")
-                show.set = message
             case LearnedReport():
                 self.learned = message
             case OutputReport():
                 self.log.add(LogEntry(*astuple(message)))
             case Reply():
                 self.refused(message)
+            case _:
+                self.news.update(show.hear(message))
 
     def _ended(self, reason: str) -> None:
         fatal, self._fatal = self._fatal, None

@@ -7,9 +7,23 @@ from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Any
 
+from msgspec.structs import replace
+
 from afield.editor.text import TEXTS
 from afield.protocol.faults import Fault
-from afield.protocol.reports import BoxState, ClockReport, Monitor, ParameterState, SetReport
+from afield.protocol.reports import (
+    BoxState,
+    BuildingReport,
+    ClockReport,
+    Monitor,
+    MonitorsReport,
+    ParametersReport,
+    ParameterState,
+    SetReport,
+    TrialReport,
+    WindowReport,
+    apply_changes,
+)
 from afield.protocol.requests import SettingChange
 from afield.sheet import boxes_in, duration, layer_order, place_boxes
 
@@ -67,6 +81,30 @@ class ShowState:
     def set_clock(self, clock: ClockReport) -> None:
         self.clock = clock
         self.clocked_at = time.monotonic()
+
+    def hear(self, report: object) -> tuple[str, ...]:
+        """Take in a report that only describes the show. Gives any news that should not wait."""
+        match report:
+            case ParametersReport(parameters):
+                apply_changes(self.parameters, parameters)
+            case ClockReport(playing=playing, size=size, loop=loop):
+                before = self.clock
+                self.set_clock(report)
+                if (playing, size, loop) != (before.playing, before.size, before.loop):
+                    return ("transport",)
+            case WindowReport(mode, _, monitor):
+                self.canvas, self.monitor = mode, monitor or 0
+            case MonitorsReport(monitors):
+                self.monitors = monitors
+            case BuildingReport(files):
+                self.builds = files
+            case TrialReport(files):
+                self.trials = files
+            case SetReport():
+                earlier, self.set = self.set, report
+                if replace(report, beat=0, level=0) != replace(earlier, beat=0, level=0):
+                    return ("mixer",)
+        return ()
 
     def state(self, box: str) -> str:
         return self.reports.get(box, BoxState()).state

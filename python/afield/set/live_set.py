@@ -20,10 +20,8 @@ from afield.api.arguments import finite
 from afield.control.bindings import Bindings
 from afield.control.controllers import Controllers
 from afield.control.decorators import registered
-from afield.control.link import LinkSession
 from afield.control.midi import TIMING
-from afield.control.midi_clock import Pulse
-from afield.control.tempo import FASTEST, SLOWEST, Tempo
+from afield.control.tempo import Tempo
 from afield.errors import ArgumentError
 from afield.media.network.outputs import NetworkOutputs
 from afield.media.playback import clock_speeds
@@ -48,6 +46,7 @@ from afield.protocol.requests import PreviewQuery, Query
 from afield.set.held_edits import HeldEdits
 from afield.set.parameters import SetParameters
 from afield.set.presets import Presets
+from afield.set.shared_beat import SharedBeat, set_tempo
 from afield.sheet import Settings
 from afield.sheet.controls import source_advice
 
@@ -77,14 +76,13 @@ class LiveSet:
         self._edits = HeldEdits(files)
         self._mixer: Mixer | None = None
         self.network = NetworkOutputs()
-        #: What gives the beat from outside, other than MIDI clock.
-        self.beat_source: LinkSession | None = None
+        self._beat = SharedBeat(self._tempo, self._parameters, self._controllers)
         self._settings = settings
         self._annotated: dict[str, str] = {}
         self._unbound = False
         self._opening = True
         self._advanced = True  # since the last `admit`
-        self._looked_at = self._admitted_at = time.monotonic()
+        self._looked_at = time.monotonic()
         self._told: SetReport | None = None
         self.configure(settings)
         if resume:
@@ -95,10 +93,7 @@ class LiveSet:
         self._settings = settings
         self._bound = self._parameters.configure(settings)
         self._bind()
-        followed = self._tempo.follow
-        self._tempo.configure(settings.get("tempo", {}))
-        if self._tempo.follow != followed:
-            self._choose_beat_source(self._tempo.follow)
+        self._beat.configure(settings.get("tempo", {}))
         self._controllers.configure(settings)
         if not self._cue:
             self.network.configure(settings)
@@ -106,11 +101,6 @@ class LiveSet:
         self._parameters.mix(self.presets.dissolves.now())
         if mixer := self._sound():
             mixer.configure(settings)
-
-    def _choose_beat_source(self, follow: str | None) -> None:
-        if self.beat_source:
-            self.beat_source.close()
-        self.beat_source = LinkSession() if follow == "link" else None
 
     def _bind(self) -> None:
         """sheet.toml's bindings come before those of annotations, such as `// = sound:bass`."""
@@ -152,7 +142,7 @@ class LiveSet:
     @property
     def expectant(self) -> bool:
         """Whether a device, a stream or the beat may give any frame something to do."""
-        devices = self._controllers.midi or self._controllers.osc or self._mixer or self.beat_source
+        devices = self._controllers.midi or self._controllers.osc or self._mixer or self._beat.link
         on_the_beat = registered["beat"].active() or self.presets.armed or self._edits.waiting
         return bool(devices or on_the_beat or self._bindings.kinds - {"key"} or [*held.active()])
 
@@ -177,22 +167,9 @@ class LiveSet:
             if self._mixer:
                 self._mixer.check_files()
         heard = self._mixer.poll(resting) if self._mixer else []
-        return [*admitted, *self._controllers.poll(), *heard, *self._share(resting)]
-
-    def _share(self, resting: bool) -> list[BeatEvent]:
-        """Send what the last frame left, and hear what others say of its beat."""
-        tempo, then = self._tempo, self._admitted_at
-        bpm = min(max(self._parameters["_tempo.bpm"], SLOWEST), FASTEST)
-        in_song = tempo.follow == "timeline"
-        pace = 0.0 if resting else bpm * (clock_speeds["timeline"] if in_song else 1.0)
-        self._controllers.send(
-            Pulse(then, tempo.exact, pace, tempo.bar, in_song) if pace > 0 else None
-        )
-        self._admitted_at = time.monotonic()
-        if resting or self._opening or not self.beat_source:
-            return []
-        event = self.beat_source.poll(tempo, bpm, self._admitted_at - then)
-        return [event] if event else []
+        played = self._controllers.poll()
+        shared = self._beat.share(resting, self._opening)
+        return [*admitted, *played, *heard, *shared]
 
     def handle(self, event: SetEvent) -> TakeReply | None:
         """Apply an event, and give its reply if that has anything to say."""
@@ -200,7 +177,7 @@ class LiveSet:
             case MidiMessageEvent(_, message, at) if message["type"] in TIMING:
                 if at is None:
                     raise ArgumentError(f"a MIDI {message['type']} message needs its time, `at`")
-                self._set_tempo(self._tempo.hear(message, at))
+                set_tempo(self._tempo.hear(message, at))
             case MidiMessageEvent(port, message):
                 self._controllers.hear_midi(message, port)
             case OscEvent():
@@ -208,9 +185,9 @@ class LiveSet:
             case SoundEvent() if mixer := self._sound():
                 mixer.hear(event)
             case TapEvent(at):
-                self._set_tempo(self._tempo.tap(_engine.clock().time if at is None else at))
+                set_tempo(self._tempo.tap(_engine.clock().time if at is None else at))
             case BeatEvent(bpm, phase, every):
-                self._set_tempo(bpm)
+                set_tempo(bpm)
                 self._tempo.align(bpm, phase, every)
             case TakeEvent(files):
                 return TakeReply(files)
@@ -229,10 +206,6 @@ class LiveSet:
         elif event.kind == "keyDown" and not {"control", "alt"} & {*event.modifiers}:
             self._controllers.hear_key(event.key, down=True)
 
-    def _set_tempo(self, bpm: float | None) -> None:
-        if bpm is not None:
-            Parameter.at("_tempo.bpm").touch(round(bpm, 2))
-
     def advance(self, playing: bool, speed: float) -> None:
         """Move the beat, streams, bindings and fades. Call it between clock and parameters."""
         clock = _engine.clock()
@@ -243,27 +216,16 @@ class LiveSet:
         for stream in held.active():
             stream._advance()
         if self._mixer and self._tempo.follow == "sound":
-            self._follow_sound(self._mixer)
+            self._beat.follow_sound(self._mixer)
         # Smoothing takes time, and on pause there is none.
         self._drive(clock.step if playing else math.inf)
         self.presets.advance(clock.step)
         self._opening, self._advanced = False, True
 
-    def _follow_sound(self, mixer: "Mixer") -> None:
-        bpm = self._parameters["_tempo.bpm"]
-        if found := mixer.find_beat(bpm):
-            # Each change of a parameter is reported, and restarts a progressive picture.
-            if abs(found.bpm - bpm) > 0.1:
-                self._set_tempo(round(found.bpm, 1))
-            phase = found.beat - self._tempo.offset * found.bpm / 60
-            self._tempo.align(found.bpm, phase % 1, 1)
-
     @property
     def beat_status(self) -> str:
         """What Link or the sound is giving, in a few words."""
-        if self._mixer and self._tempo.follow == "sound":
-            return "it has the beat" if self._mixer.has_beat else "no beat is heard"
-        return self.beat_source.status if self.beat_source else ""
+        return self._beat.status(self._mixer)
 
     def opened(self) -> None:
         """Call it after the opening runs, to put their parameters where their bindings say."""
@@ -349,7 +311,7 @@ class LiveSet:
         global _current
         self._controllers.close()
         self.network.close()
-        self._choose_beat_source(None)
+        self._beat.close()
         if self._mixer:
             self._mixer.close()
         self._parameters.close()

@@ -4,7 +4,6 @@
 """
 
 import gc
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, get_args
@@ -47,6 +46,7 @@ from afield.stage.healing import Healer
 from afield.stage.nans import NanWatch
 from afield.stage.options import options_of
 from afield.stage.process import Garbage, take_process
+from afield.stage.stepper import Stepper
 from afield.stage.wiring import Wiring
 
 #: Handles one kind of event or query, and gives its reply if that has anything to say.
@@ -101,6 +101,20 @@ class Stage(Wiring):
                 setattr(self.boxes.by_name[name].handle, key, value)
 
         finish_launches = partial(self.collect, wait=True)
+        self._stepper = Stepper(
+            self.boxes,
+            self.lifecycle,
+            self._reruns,
+            self.jobs,
+            self._tasks,
+            self.calls,
+            self.clock,
+            self.live_set,
+            self.canvas,
+            self.console,
+            options.settings_file,
+            finish_launches,
+        )
         commands = Commands(
             self.boxes,
             self._runs,
@@ -184,7 +198,7 @@ class Stage(Wiring):
         if rechecking and self.context.missed_pictures:
             self.live_set.apply_to(self.canvas)  # which may not know a new layer yet
             self.context.missed_pictures.retry()
-        cued = self._step(frame.held, frame.glances)
+        cued = self._stepper.step(frame.held, frame.glances)
         eventful = opening or bool(events) or cued
         self._garbage.expected |= bool(replacing)
         if opening or rechecking:
@@ -324,54 +338,10 @@ class Stage(Wiring):
         exact = (isinstance(event, TouchEvent) and event.exact for event in events)
         return not self.clock.playing and bool(events) and all(exact)
 
-    def _step(self, held: bool, glances: list[str]) -> bool:
-        """Says whether a preset has moved the playhead, or started or stopped a box."""
-        self.lifecycle.begin_frame()
-        self._reruns.rerun_dependents()
-        self.jobs.before_steps()
-        self.canvas._advance(self.clock.native.step)
-        self.live_set.fire()
-        for name, table in (cues := self.live_set.presets.take_cues()):
-            self._carry_out(name, table)
-        if not held:
-            self._tasks.step()
-        self.lifecycle.step_all(self.live_set.steps, held)
-        for layer in glances:
-            self._step_for_thumbnail(layer, held)
-        return bool(cues)
-
-    def _step_for_thumbnail(self, layer: str, held: bool) -> None:
-        """A resting layer that is to be drawn steps first. Its work is timed by itself."""
-        if self.live_set.steps(layer):
-            return
-        if any(box.native.layer == layer for box in self.boxes.running):
-            began = self._drained()
-            self.lifecycle.step_all(lambda name: name == layer, held)
-            self.canvas._noteGlanceSteps(layer, self._drained() - began)
-
-    def _drained(self) -> float:
-        """The time, once the devices have done all that they were given."""
-        self.calls.resume()
-        self.collect(wait=True)
-        self.canvas._finish()
-        return time.monotonic()
-
     def publish_building(self) -> None:
         """What has been built, and waits only for a beat or a take, is building no longer."""
         held = not self.live_set.landing and not _engine.anyRebuildUnfinished()
         self.reporter.publish_building(set() if held else self.edits.building)
-
-    def _carry_out(self, preset: str, table: dict[str, Any]) -> None:
-        """A box that it stops leaves the picture, as one that the playhead has left does."""
-        if "playhead" in table:
-            self.clock.seek(table["playhead"])
-        for key, act in (("stop", self.lifecycle.leave), ("start", self.lifecycle.start)):
-            for name in table.get(key, ()):
-                if (box := self.boxes.by_name.get(name)) is None:
-                    text = f'the preset "{preset}" cannot {key} {name}, since there is no such box'
-                    self.console.warn_in("", self.options.settings_file, text)
-                elif key == "stop" or not (box.disabled or box.hung_on):
-                    act(box)
 
     def _publish(self, eventful: bool) -> None:
         self.jobs.end_frame()
