@@ -35,8 +35,9 @@ def test_frames_are_left_out_but_counted_and_a_save_brings_them_back(tmp_path):
         ("x = 1", '[boxes.a]\nrun = "timeline"\nframe = [5, 0, 1, 1]', False),
         ("_self.param('p', 0.0)", "[boxes.a.keys]\np = [{t = 5, value = 1}]", False),
         ("_self.param('p', 0.0)", '[boxes.a.bind]\np = {from = "tempo:bar"}', False),
+        ("x = 1", "[master.keys]\nlevel = [{t = 5, value = 0}]", False),
     ],
-    ids=["nothing", "steps", "beat", "timeline", "keys", "binding"],
+    ids=["nothing", "steps", "beat", "timeline", "keys", "binding", "mixer keys"],
 )
 def test_what_can_come_in_any_frame_keeps_them_all(staged, monkeypatch, text, settings, holds):
     monkeypatch.setattr(quiet, "_BEFORE", 0)

@@ -60,7 +60,7 @@ def add(session: Session, stem: str, texts: dict[str, str], entry: dict[str, Any
     """Make a box below the others, of `texts` by suffix and its `entry` in sheet.toml. Returns its
     name, which is `stem` if that is free."""
     _require_folder(session)
-    show, name = session.show, _free_name(session, stem)
+    show, name = session.show, _free_name(session, stem, "layer" not in entry)
     entry = entry | {"frame": _tidy((0.0, bottom_of(show.boxes.values()), show.duration, 1.0))}
     _add(session, f"add {name}", name, {name + end: text for end, text in texts.items()}, entry)
     session.news.add("added")
@@ -273,9 +273,10 @@ def _stems(session: Session) -> set[str]:
     return {*session.show.boxes, *(path.rpartition(".")[0] for path in sources)}
 
 
-def _free_name(session: Session, stem: str) -> str:
+def _free_name(session: Session, stem: str, own_layer: bool = True) -> str:
     """A box that is to get a layer of its own has the same name as that."""
-    return free_name(stem, {*_stems(session), *(session.show.layers if session.layering else ())})
+    layers = session.show.layers if session.layering and own_layer else ()
+    return free_name(stem, {*_stems(session), *layers})
 
 
 def _saved(session: Session, name: str) -> PlacedBox:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from afield.editor.documents import Document
-from afield.editor.show_state import ShowState
+from afield.editor.show_state import ShowState, value_at
 from afield.errors import Error
 from afield.protocol.faults import Fault
 from afield.sheet import parse_settings
@@ -51,7 +51,9 @@ def retyped(before: str | None, after: str, show: ShowState) -> list[str]:
     old, new = (_parsed(text, "")[0] if live else None for text in (before or "", after))
     paths = {address: key_path(address, "params") for address in live if new is not None}
     old = show.settings if old is None else old
-    return [address for address, path in paths.items() if _at(old, path) != _at(new, path)]
+    return [
+        address for address, path in paths.items() if value_at(old, path) != value_at(new, path)
+    ]
 
 
 def _is_toml(text: str) -> bool:
@@ -68,7 +70,7 @@ def _merged_by_keys(document: Document) -> str | None:
         return None
     base, theirs, mine = map(tomllib.loads, texts)
     changes = list(_differences(base, theirs, []))
-    if any(_at(mine, path) not in (_at(base, path), value) for path, value in changes):
+    if any(value_at(mine, path) not in (value_at(base, path), value) for path, value in changes):
         return None
     with suppress(Error):
         merged = changed(document.text, changes, document.path)
@@ -84,9 +86,3 @@ def _differences(old: Any, new: Any, path: list[str]) -> Iterator[Change]:
             yield from _differences((old or {}).get(key), new.get(key), [*path, key])
     elif old != new:
         yield path, new
-
-
-def _at(table: Any, path: Any) -> Any:
-    for key in path:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table

@@ -130,10 +130,7 @@ class ShowState:
         return free_name(stem, self.layers)
 
     def setting(self, path: Sequence[str]) -> Any:
-        value: Any = self.settings
-        for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return value_at(self.settings, path)
 
     def change(self, changes: Iterable[SettingChange]) -> None:
         """Make a change here at once, ahead of the supervisor's word that it is saved."""
@@ -178,6 +175,13 @@ def fault_lines(path: str, faults: Iterable[Fault]) -> dict[int, str]:
                 marks.setdefault(line, fault.message)
                 break
     return marks
+
+
+def value_at(table: Any, path: Sequence[str]) -> Any:
+    """In nested tables, or None."""
+    for key in path:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
 
 
 def free_name(stem: str, taken: Container[str]) -> str:

@@ -141,10 +141,11 @@ class LiveSet:
 
     @property
     def expectant(self) -> bool:
-        """Whether a device, a stream or the beat may give any frame something to do."""
+        """Whether a device, a stream, a keyframe or the beat may give any frame something to do."""
         devices = self._controllers.midi or self._controllers.osc or self._mixer or self._beat.link
         on_the_beat = registered["beat"].active() or self.presets.armed or self._edits.waiting
-        return bool(devices or on_the_beat or self._bindings.kinds - {"key"} or [*held.active()])
+        driven = self._bindings.kinds - {"key"} or self._parameters.keyed
+        return bool(devices or on_the_beat or driven or [*held.active()])
 
     def admit(self, events: list[Event | Query]) -> list[Event | Query]:
         """A live frame's events: `events` without the edits that must wait, and the devices'."""

@@ -43,6 +43,8 @@ class SetParameters:
         self.layers: list[str] = []
         #: The layer that the editor is previewing, which steps even at zero.
         self.cued: str | None = None
+        #: Whether any of these has keyframes.
+        self.keyed = False
         self._outputs: list[Any] = []
         self._run: Run | None = None
         self._parameters: dict[str, Parameter] = {}
@@ -72,6 +74,7 @@ class SetParameters:
             (f"_presets.{name}", table, {"recall": _BUTTON})
             for name, table in settings.get("presets", {}).items()
         ]
+        self.keyed = any(table.get("keys") for _, table, _ in groups)
         bindings = {
             f"{box}.{name}": binding
             for box, table in boxes.items()
