@@ -9,10 +9,10 @@ import aalink
 import cyndilib
 import numpy as np
 import pytest
-from afield._engine import Parameter
 
 import private_network
 from afield import _engine
+from afield._engine import Parameter
 from afield.control import link
 from editor_studio import BLUE, studio  # noqa: F401
 from peers import pump_until

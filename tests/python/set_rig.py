@@ -4,9 +4,8 @@ import socket
 import time
 from contextlib import contextmanager
 
-from afield._engine import Box, Parameter, Run
-
 from afield import _context, _engine
+from afield._engine import Box, Parameter, Run
 from afield.protocol.events import SetEvent
 from afield.set.live_set import LiveSet
 from afield.sheet import parse_settings

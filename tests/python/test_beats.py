@@ -4,10 +4,10 @@ import base64
 
 import numpy as np
 import pytest
-from afield._engine import Parameter
 
 import afield
 from afield import _engine
+from afield._engine import Parameter
 from media import write_wav
 from set_rig import Rig
 from tracks import RATE, followed, judged, track

@@ -7,7 +7,6 @@ import struct
 import mido
 import numpy as np
 import pytest
-from afield._engine import Parameter
 from hypothesis import given
 from hypothesis import strategies as st
 from pythonosc import osc_bundle_builder
@@ -16,6 +15,7 @@ from pythonosc.udp_client import SimpleUDPClient
 
 import afield
 from afield import _engine
+from afield._engine import Parameter
 from afield.control import midi, midi_ports, osc
 from afield.platform import devices
 from afield.sheet import parse_settings

@@ -13,11 +13,11 @@ import mido
 import numpy as np
 import pytest
 import rtmidi
-from afield._engine import Parameter
 from pythonosc.osc_message_builder import build_msg
 
 import afield
 from afield import _engine
+from afield._engine import Parameter
 from afield.control import echoes, midi, midi_ports, osc
 from afield.control.osc_packets import PacketReader
 from afield.control.sending import outbox
