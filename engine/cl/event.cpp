@@ -130,8 +130,4 @@ void runCallbacks(bool wait) {
   }
 }
 
-void dropCallbacks() {
-  const std::deque<Callback> dropped = std::exchange(callbacks().waiting, {});
-}
-
 }  // namespace afield::cl

@@ -61,6 +61,5 @@ class UserEvent : public Event {
 /// Calls the callbacks that are due, oldest first. With `wait`, it first waits for their commands,
 /// so that the frame in which each is called does not depend on the machine's speed.
 void runCallbacks(bool wait = false);
-void dropCallbacks();
 
 }  // namespace afield::cl

@@ -138,12 +138,9 @@ Reading Probe::readShader(scene::Shader& shader, const Selection& selection, con
 
   const bool progressive = scene::isProgressive(shader);
   const picture::Size size = progressive ? draftSize() : shader.lastDraw.size;
-  std::optional<picture::SizeScope> sized;
+  const auto sized = progressive ? std::make_unique<picture::SizeScope>(size) : nullptr;
   std::optional<picture::SampleScope> sample;
-  if (progressive) {
-    sized.emplace(size);
-    sample.emplace(params::Sample{});
-  }
+  if (progressive) sample.emplace(params::Sample{});
   ShaderDraw draw(shader, linked, size);
   Reading reading = readDraws(draw, sight.gridOver(size), sight.visit);
   reading.expression = variant_.expression;

@@ -57,7 +57,6 @@ class BeatTracker {
   double gather(double period, double age, double memory) const;
   /// The strongest with a period near this one, and with an age within `reach` of `age`.
   Comb bestComb(double period, double age, double reach) const;
-  void steerTo(const Comb& comb);
 
   double shortest_;
   double longest_;

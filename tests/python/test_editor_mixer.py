@@ -63,6 +63,15 @@ def test_strips_and_pads_are_played_saved_and_undone(studio):
     until(lambda: studio.toml()["layers"] == {"leaf": {"opacity": 0}}, studio.toml)
 
 
+def test_a_filter_that_is_dropped_on_the_mixer_joins_the_selected_layer(studio, tmp_path):
+    (tmp_path / "red.cube").write_text("LUT_3D_SIZE 2\n" + "1 0 0\n" * 8)
+    editor = studio.edit(a_frag=BLUE, b_frag=GREEN, sheet_toml=LAYERS)
+    editor.key("ctrl+2")
+    editor.wait("session.layering and session.selected == 'a'")
+    editor(f"app.workspace.importer.add([session.sheet.root / {str(tmp_path / 'red.cube')!r}])")
+    editor.wait(f"show.boxes_on('sea') == ['a', 'red'] and {shows(255, 0, 0)}")
+
+
 def test_an_edit_that_waits_shows_its_picture_and_its_error_and_a_busy_box_is_named(studio):
     editor = studio.edit(a_frag=BLUE, sheet_toml='edits.land = "take"\n')
     cued = "panels['Canvas'].cue_preview.pixels"

@@ -60,7 +60,11 @@ def add_box(session: Session, name: str, texts: Texts) -> str:
     """It is private, so that its names hide none that the boxes on air are using."""
     stem = re.sub(r"\W+", "_", _printable(name))[:40].strip("_")
     stem = stem if stem and box_of(f"{stem}.py") else "box"
-    return boxes.add(session, stem, texts, {"private": True})
+    entry: dict[str, object] = {"private": True}
+    if re.search(r"^_below\b", texts.get(".py", ""), re.MULTILINE):
+        # A filter has nothing to work on in a layer of its own, so it joins the selected box's.
+        entry["layer"] = session.show.setting(["boxes", session.selected, "layer"])
+    return boxes.add(session, stem, texts, entry)
 
 
 def add_sheet(session: Session, name: str) -> str:
