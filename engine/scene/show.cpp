@@ -50,12 +50,15 @@ picture::Placing Show::placing(const picture::View& view) const {
 
 void Show::paint(Painter& painter) {
   const picture::Timed timed(run->box().name, "show", site);
-  const picture::Placing whole = placing(painter.pass().view());
+  lay(painter.pass(), placing(painter.pass().view()));
+}
+
+void Show::lay(picture::Pass& pass, const picture::Placing& whole) const {
   const double share = draft && !picture->size() ? draftShare() : 1;
-  if (share == 1) return picture->draw(painter.pass(), whole);
+  if (share == 1) return picture->draw(pass, whole);
   const picture::DraftScope drafting(share);
   const picture::Size fewer = picture::Placing{whole.place * share}.size();
-  painter.pass().place(*picture->texture(fewer), whole);
+  pass.place(*picture->texture(fewer), whole);
 }
 
 }  // namespace afield::scene

@@ -17,6 +17,8 @@ class Show final : public Node {
   void paint(Painter& painter) override;
   /// Where and how its picture lies in a view.
   picture::Placing placing(const picture::View& view) const;
+  /// Lays its picture there, as a draft if one is due.
+  void lay(picture::Pass& pass, const picture::Placing& whole) const;
 
   PicturePtr picture;
   Fit fit = Fit::Contain;

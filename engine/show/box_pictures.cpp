@@ -175,7 +175,7 @@ TexturePtr BoxPictures::draw(Record& record) {
     if (premultiplied(record)) placing.blend = gl::Blend::Alpha;
     placing.finite = true;
     picture::Pass pass(*made, picture::View::of(*made), picture::Color{});
-    show->picture->draw(pass, placing);
+    show->lay(pass, placing);
   } else {
     const TexturePtr drawn = picture::takeTexture({view.width, view.height});
     scene::Painter(*drawn, view, picture::Color{})

@@ -25,6 +25,15 @@ def test_a_chain_follows_the_quality_down_to_an_eighth(staged):
     assert drawn(show, 0.1)[0, :4, 0].tolist() == [0, 255, 0, 255]
 
 
+def test_a_box_whose_picture_is_kept_is_a_draft_too(staged):
+    trails = STRIPES.format(True).replace(".show", ".blend(_previous, 0.5).show")
+    show = staged({"a.py": trails}, size=(128, 64))
+    before = drawn(show, 1)[9, 9, 1:3]
+    assert np.abs(drawn(show, 0.25)[9, 9, 1:3] - (before + np.array([32, 16])) / 2).max() <= 1
+    show = staged({"a.py": STRIPES.format(True), "b.py": "picture('a').show()"}, size=(128, 64))
+    assert drawn(show, 0.25)[9, 9, 1:3].tolist() == [32, 16]
+
+
 def test_a_worlds_draft_is_like_it_from_afar(staged):
     show = staged({"a.py": WORLD}, size=(160, 120))
     whole, rough = drawn(show, 1), drawn(show, 0.2)
