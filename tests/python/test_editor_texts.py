@@ -159,6 +159,18 @@ def test_python_added_to_a_lone_kernel_or_shader_does_what_the_box_did(start):
     assert not [entry for entry in session.log.entries if entry.level != "print"]
 
 
+def test_a_shader_added_to_an_empty_box_is_shown(start):
+    bench = start(a_py="")
+    boxes.add_text(bench.session, "a", ".frag")
+    bench.wait(lambda: "a.tint" in bench.show.parameters)
+    bench.session.documents["a.frag"].text = "void main() { _output = vec4(0, 1, 0, 1); }"
+    running.run(bench.session, "a")
+    bench.wait(lambda: bench.value(PIXEL) == [0, 255, 0])
+    bench.session.undo.undo()
+    assert bench.files() == {"a.py": ""}
+    assert not [entry for entry in bench.session.log.entries if entry.level == "error"]
+
+
 TOY = "void mainImage(out vec4 c, vec2 p) { c = vec4(float(iFrame) / 255.0, 1, 0, 1); }\n"
 
 

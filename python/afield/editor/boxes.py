@@ -24,6 +24,8 @@ _TITLE = """_self.param("words", "Title")
 _self.param("size", 0.3, 0.02, 1)
 text(_self.words, lambda: _self.size).show("alpha")  # with no "alpha", it would be on black
 """
+# It binds no name, so it is still right after a rename.
+_SHOWING = "_r = _self.showAlone().draw  # shows the box's kernel or shader\n"
 
 
 def starter(suffix: str) -> str:
@@ -72,19 +74,27 @@ def add_title(session: Session) -> str:
 
 
 def add_text(session: Session, name: str, suffix: str) -> None:
-    """Give a box a shader, a kernel or some Python."""
+    """Give a box a shader, a kernel or some Python. Empty Python would hide the first two, so it
+    is given a line that shows them."""
     path, text = name + suffix, starter(suffix)
     texts = {each: session.documents[each].text for each in _saved(session, name).files}
     if suffix == ".py" and (alone := boxes_in(texts).get(name)):
         text = _as_python(name, alone.main)
+    python = f"{name}.py"
+    blank = texts.get(python, "")
+    fills = suffix in (".cl", ".frag") and [*texts] == [python] and not blank.strip()
 
     def apply() -> None:
         session.create({path: text})
+        if fills:
+            session.replace(python, blank, _SHOWING)
         session.open(path)
 
     def revert() -> None:
         nonlocal text
         _require_settled(session, [path])
+        if fills:
+            session.replace(python, _SHOWING, blank)
         gone = session.remove([path])
         _keep_typing(session, gone, {path: text})
         text = gone[path].text

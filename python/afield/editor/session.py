@@ -373,6 +373,13 @@ class Session:
         self._write(made)
         self.arrange()
 
+    def replace(self, path: str, old: str, new: str) -> None:
+        """Save a new text in a file, unless it holds anything but `old`."""
+        document = self.documents.get(path)
+        if document and document.text == old and not document.conflict:
+            document.text = new
+            self._write([document])
+
     def remove(self, paths: Iterable[str]) -> dict[str, Document]:
         """Delete files, and return what they held."""
         self.require_show()
