@@ -171,6 +171,16 @@ def test_a_shader_added_to_an_empty_box_is_shown(start):
     assert not [entry for entry in bench.session.log.entries if entry.level == "error"]
 
 
+@pytest.mark.parametrize("python", [{}, {"a_py": boxes._SHOWING}])
+def test_a_renamed_kernel_does_not_miss_its_old_file(start, python):
+    bench = start(a_cl=KERNEL, **python)
+    bench.wait(lambda: "a.level" in bench.show.parameters)
+    boxes.rename(bench.session, "a", "b")
+    bench.wait(lambda: "b.level" in bench.show.parameters and [*bench.show.boxes] == ["b"])
+    assert bench.value(PIXEL) == [0, 255, 0]
+    assert not [entry for entry in bench.session.log.entries if entry.level == "error"]
+
+
 TOY = "void mainImage(out vec4 c, vec2 p) { c = vec4(float(iFrame) / 255.0, 1, 0, 1); }\n"
 
 

@@ -55,6 +55,8 @@ class Rebuilds(Part):
             culprits = paths & {fault.file} or older or paths
             failed |= culprits
             again |= {path for path in paths - culprits if self.building.get(path)}
+            if self._is_leaving(name):
+                continue
             if paths & self._texts.pending.keys():
                 self._texts.blame(name, fault, paths)
             else:
@@ -66,6 +68,12 @@ class Rebuilds(Part):
         self.show_settled()
         _changed(again)
         return self._dependencies.readers_of(used)
+
+    def _is_leaving(self, name: str) -> bool:
+        """A renamed box plays on until its successor is built, and need not miss its files."""
+        texts = self._texts
+        was, will_be = (texts.files_of(name, it) for it in (texts.good, texts.good | texts.pending))
+        return was is not None and will_be is None
 
     def finish(self) -> None:
         """Files that nothing is built from have nothing to wait for."""
