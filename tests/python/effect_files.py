@@ -82,7 +82,7 @@ GAINS = {"Gain.fuse": GAIN_FUSE, "gain.cl": GAIN_PATCH, "Gain.fs": GAIN_ISF}
 
 
 def load(folder, name, text, **options):
-    (folder / name).write_text(text)
+    (folder / name).write_text(text, newline="")
     return afield.loadEffect(folder / name, **options)
 
 

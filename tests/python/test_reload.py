@@ -120,7 +120,7 @@ def test_a_run_that_meets_a_build_is_made_again_when_it_is_done(staged, tmp_path
     assert (show.names["v"], show.output(), show.state("a")) == (1, ["1", "1"], "running")
     show.finish_builds()
     assert (show.names["v"], show.output()) == (2, ["2"])
-    show.save({"a.py": text.format(3, tmp_path, STORE.format("", "oops"))})
+    show.save({"a.py": text.format(3, tmp_path.as_posix(), STORE.format("", "oops"))})
     assert (show.names["v"], show.error("a")[:2]) == (2, ("a.py", 4))
 
 

@@ -192,7 +192,7 @@ def test_an_unused_uniform_keeps_its_value_and_an_undeclared_one_warns_once(tmp_
     assert said() == [("warning", "the shader declares no uniform named levle: it has level")]
     assert save("level") == [None]
     assert result(shader)[0, 0, 0] == 3
-    assert save("level +")[0][:2] == (str(file), 2)
+    assert save("level +")[0][:2] == (file.as_posix(), 2)
     assert result(shader)[0, 0, 0] == 3
 
 

@@ -35,7 +35,7 @@ class Alone:
             it for it in (made if isinstance(made, tuple) else [made]) if pictures.is_texture(it)
         ]
         if not images:
-            path = str(self._effect._path)
+            path = self._effect._path.as_posix()
             raise Error("the patch writes no image, so it needs a box to call it", path, 1)
         if self._out is None:
             self._out = images[0]

@@ -218,7 +218,7 @@ class Effect:
             files += map(Path, self._next.graph.files)
             return self._next
         finally:
-            self._follower.follow([str(file) for file in files])
+            self._follower.follow([file.as_posix() for file in files])
 
     def _adopt(self) -> None:
         """Swap in the version that was last read, if it builds and can make the latest frame."""
@@ -256,7 +256,7 @@ def _reading_of(source: Text, files: list[Path], kernel: str | None) -> Reading:
         raise BuildError(
             "this is no effect that afield knows: it has no FuRegisterClass, OpenCL kernel, ISF "
             "header or mainImage, and no uniform of glslViewer, GLSL Sandbox, Bonzomatic or twigl",
-            str(source.path),
+            source.path.as_posix(),
             1,
         )
     from afield.hosts.patch import Patch

@@ -147,7 +147,7 @@ class Fragment(GlslReading):
         return forks
 
     def _refuse(self, main: _engine.AdaptedStage) -> None:
-        tool, path = self._dialect.tool, str(self.source.path)
+        tool, path = self._dialect.tool, self.source.path.as_posix()
         names = {name: (path, line) for name, line in self._tested().items()}
         names |= {it.name: self._used[it.name] for it in main.uniforms if it.name in self._used}
         for pattern, feature in self._dialect.refused.items():
@@ -168,7 +168,7 @@ class Fragment(GlslReading):
         return self.declare_own(uniform)
 
     def _add_target(self, name: str, format: str, size: tuple[str, str] | None = None) -> None:
-        where = (str(self.source.path), self.own[name].line if name in self.own else 1)
+        where = (self.source.path.as_posix(), self.own[name].line if name in self.own else 1)
         width, height = size or ("$WIDTH", "$HEIGHT")
         self.graph.addTarget(name, format, True, (width, *where), (height, *where))
         self._channels[name] = Channel(name, name, wrap=self._dialect.wrap)

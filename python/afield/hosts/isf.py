@@ -213,8 +213,8 @@ class Isf(GlslReading):
     def _extent(self, entries: list[Record], key: str) -> tuple[str, str, int]:
         entry = next((entry for entry in entries if entry.value(key) not in (None, "")), None)
         if entry is None:
-            return f"${key}", str(self.source.path), 1
-        return str(entry.value(key)), str(self.source.path), entry.line(key)
+            return f"${key}", self.source.path.as_posix(), 1
+        return str(entry.value(key)), self.source.path.as_posix(), entry.line(key)
 
     def _add_passes(self, targets: list[str]) -> None:
         companion = self.source.path.with_suffix(".vs")
@@ -223,7 +223,7 @@ class Isf(GlslReading):
         defines = {"__VERSION__": 330}
         vertex: _engine.AdaptedStage | Path = shipped_shader("isf_plain.vert")
         if companion != self.source.path and _engine.fileExists(companion):
-            text = Placed(Text.read(companion).text, [(str(companion), 1)])
+            text = Placed(Text.read(companion).text, [(companion.as_posix(), 1)])
             vertex = self.adapted([text], supplied, defines)
         fragment = self.adapted([self.placed(self.source.text)], supplied, defines)
 

@@ -76,7 +76,7 @@ class Reading:
             if port.required and port.name not in call.images and port.name not in call.arrays:
                 raise ArgumentError(
                     f"the effect needs an {port.kind} for {port.name}, and was given none",
-                    str(self.source.path),
+                    self.source.path.as_posix(),
                     port.line,
                 )
 
@@ -112,14 +112,14 @@ class Reading:
     ) -> None:
         if limits and limits[0] >= limits[1]:
             limits = None if limits[0] == limits[1] else (limits[1], limits[0])
-        self.graph.addInput(name, kind, default, limits, choices, str(self.source.path), line)
+        self.graph.addInput(name, kind, default, limits, choices, self.source.path.as_posix(), line)
 
     def placed(self, text: str, line: int = 1) -> Placed:
-        return Placed(text, [(str(self.source.path), line)])
+        return Placed(text, [(self.source.path.as_posix(), line)])
 
     def generated(self, text: str, line: int) -> Placed:
         """Text of our own making, whose errors stand on one line of the file."""
-        return Placed(text, [(str(self.source.path), line)] * (text.count("\n") + 1))
+        return Placed(text, [(self.source.path.as_posix(), line)] * (text.count("\n") + 1))
 
 
 def distinct(labels: Sequence[str]) -> list[str]:

@@ -105,7 +105,7 @@ class Shadertoy(GlslReading):
             return _SOLID_READ.search(error.message) is not None
         # NVIDIA names only the cast.
         line = "".join(self.source.text.split("\n")[(error.line or 1) - 1 :][:1])
-        return error.file == str(self.source.path) and "(iChannel" in line.replace(" ", "")
+        return error.file == self.source.path.as_posix() and "(iChannel" in line.replace(" ", "")
 
     @contextmanager
     def _placing_errors(self) -> Iterator[None]:
@@ -205,7 +205,7 @@ class Shadertoy(GlslReading):
         }
         # Each has a target, a name and a tab, in the order that they run.
         passes = [(f"Buffer{it}", f"Buffer {it}", tab) for it, tab in sorted(letters.items())]
-        where = (str(self.source.path), 1)
+        where = (self.source.path.as_posix(), 1)
         for target, _, _ in passes:
             self.graph.addTarget(target, "rgba32f", True, ("$WIDTH", *where), ("$HEIGHT", *where))
         for tab in tabs["cubemap"]:

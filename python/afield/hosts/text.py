@@ -27,13 +27,13 @@ class Text:
     @staticmethod
     def read(path: Path) -> "Text":
         """As the stage has it, saved or not."""
-        return Text(path, decode(_engine.readFile(path), str(path)))
+        return Text(path, decode(_engine.readFile(path), path.as_posix()))
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 
     def error(self, message: str, line: int) -> BuildError:
-        return BuildError(message, str(self.path), line)
+        return BuildError(message, self.path.as_posix(), line)
 
     def json(self, what: str, start: int = 0, end: int | None = None) -> Any:
         """The value between two offsets, with each object as a Record."""

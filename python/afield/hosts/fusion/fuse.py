@@ -93,7 +93,7 @@ class Fuse(Reading):
             return value
         if isinstance(value, Error):
             if value.file is None:
-                value.file, value.line = str(self.source.path), line or self._line
+                value.file, value.line = self.source.path.as_posix(), line or self._line
             raise value
         if isinstance(value, BaseException) and not isinstance(value, Exception):
             raise value
@@ -107,7 +107,7 @@ class Fuse(Reading):
                 if missing[1] == "method"
                 else f"{missing[2]} is nil: the fuse has not set it, and afield does not support it"
             )
-        raise kind(message, str(self.source.path), line or self._line)
+        raise kind(message, self.source.path.as_posix(), line or self._line)
 
     def _register(self, is_source: bool, line: int) -> None:
         self.filters, self._line = not is_source, line
@@ -119,7 +119,7 @@ class Fuse(Reading):
         self._step("process", width, height, self._time, lambda it: made.append(it.texture()))
         if not made:
             line = self.source.line_at(max(0, self.source.text.find("function Process")))
-            raise Error("Process gave its output no image", str(self.source.path), line)
+            raise Error("Process gave its output no image", self.source.path.as_posix(), line)
         picture = made.pop()
         # Results and inputs are written again in later frames, so what Lua keeps needs a copy.
         lent = [self._output, *self._call.images.values()]
@@ -183,5 +183,5 @@ class Fuse(Reading):
         for line in code.split("\n"):
             found = (text.find(line.strip(), after) for after in (start, 0))
             start = next((at for at in found if at >= 0), start)
-            places.append((str(self.source.path), self.source.line_at(start)))
+            places.append((self.source.path.as_posix(), self.source.line_at(start)))
         return Placed(code, places)
