@@ -6,7 +6,6 @@
 #include "core/error.h"
 #include "gl/context.h"
 #include "interop/route.h"
-#include "interop/semaphores.h"
 #include "interop/vulkan.h"
 #include "platform/files.h"
 
@@ -18,7 +17,9 @@ constexpr auto kAcquire = "clEnqueueAcquireExternalMemObjectsKHR";
 constexpr auto kRelease = "clEnqueueReleaseExternalMemObjectsKHR";
 
 Handover handover(const cl::Context& context, const char* name) {
-  return reinterpret_cast<Handover>(extensionFunction(context.device(), name));
+  void* found = clGetExtensionFunctionAddressForPlatform(context.device().platform->id, name);
+  if (found == nullptr) throw Error(std::string("the OpenCL driver has no ") + name);
+  return reinterpret_cast<Handover>(found);
 }
 
 /// `create` makes a buffer or an image, from its properties.
@@ -68,19 +69,16 @@ class ImportedStaging final : Exporter, public DeviceStaging {
 /// Each importer has a reference of its own to the memory, so either may outlive this.
 class ImportedImage final : public SharedImage {
  public:
-  ImportedImage(const cl::ContextPtr& context, const ExportedMemory& memory, gl::Texture& texture,
-                std::shared_ptr<Semaphores> semaphores)
+  ImportedImage(const cl::ContextPtr& context, const ExportedMemory& memory, gl::Texture& texture)
       : SharedImage(imageIn(context, memory, texture)),
         acquire_(handover(*context, kAcquire)),
-        release_(handover(*context, kRelease)),
-        semaphores_(std::move(semaphores)) {
+        release_(handover(*context, kRelease)) {
     gl::checkMemory("a texture to share");
     auto storage = gl::create<gl::Kind::Texture>(glCreateTextures, GL_TEXTURE_2D);
     glTextureStorageMem2DEXT(storage.get(), 1, texture.format().internal, texture.width(),
                              texture.height(), importToGl(memory).get(), 0);
     if (glGetError() != GL_NO_ERROR) throw Error("OpenGL could not import Vulkan's memory");
     texture.moveInto(std::move(storage));
-    texture_ = texture.name();
   }
 
  private:
@@ -99,7 +97,8 @@ class ImportedImage final : public SharedImage {
         }));
   }
 
-  void followGl(cl::Queue& queue) override { semaphores_->followGl(queue, texture_); }
+  // By the host. A shared semaphore saves little, and is suspected of giving kernels old pixels.
+  void followGl(cl::Queue& /*queue*/) override { gl::finish(); }
   void acquire(cl::Queue& queue) override {
     cl_mem memory = image()->get();
     cl::check(acquire_(queue.get(), 1, &memory, 0, nullptr, nullptr), "take a texture from OpenGL");
@@ -114,8 +113,6 @@ class ImportedImage final : public SharedImage {
 
   Handover acquire_;
   Handover release_;
-  std::shared_ptr<Semaphores> semaphores_;
-  GLuint texture_ = 0;
 };
 
 OpenRoute openExternalMemory(const cl::ContextPtr& context) {
@@ -136,11 +133,10 @@ OpenRoute openExternalMemory(const cl::ContextPtr& context) {
   }};
   // Nothing tells an importer an image's layout. NVIDIA's three drivers agree on it.
   if (!device.vendor.starts_with("NVIDIA")) return route;
-  const auto semaphores = std::make_shared<Semaphores>(context, vulkan);
-  route.shareTexture = [context, semaphores, &vulkan](gl::Texture& texture) {
+  route.shareTexture = [context, &vulkan](gl::Texture& texture) {
     const ExportedMemory memory(vulkan, vulkan.imageBytes(texture.width(), texture.height(),
                                                           texture.format().pixelBytes()));
-    return std::make_unique<ImportedImage>(context, memory, texture, semaphores);
+    return std::make_unique<ImportedImage>(context, memory, texture);
   };
   return route;
 }

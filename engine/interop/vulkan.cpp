@@ -73,17 +73,13 @@ void Vulkan::open(const DeviceUuid& uuid) {
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const std::array extensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
-                              VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
-  VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                          .queueCreateInfoCount = 1,
-                          .pQueueCreateInfos = &queue,
-                          .enabledExtensionCount = 2,
-                          .ppEnabledExtensionNames = extensions.data()};
+  const std::array extensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = 1,
+                                .ppEnabledExtensionNames = extensions.data()};
   const auto create = AFIELD_VK(*this, vkCreateDevice);
-  hasSemaphores_ = create(*found, &info, nullptr, &device_) == VK_SUCCESS;
-  if (hasSemaphores_) return;
-  info.enabledExtensionCount = 1;
   checkVulkan(create(*found, &info, nullptr, &device_), "open the device for exporting memory");
 }
 
@@ -112,30 +108,6 @@ size_t Vulkan::imageBytes(int width, int height, size_t pixelBytes) const {
   AFIELD_VK(*this, vkGetImageMemoryRequirements)(device_, image, &needs);
   AFIELD_VK(*this, vkDestroyImage)(device_, image, nullptr);
   return needs.size;
-}
-
-std::array<int, 2> Vulkan::exportSemaphore() const {
-  constexpr auto kType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
-  const VkExportSemaphoreCreateInfo exported{
-      .sType = VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, .handleTypes = kType};
-  const VkSemaphoreCreateInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
-                                   .pNext = &exported};
-  VkSemaphore semaphore = VK_NULL_HANDLE;
-  checkVulkan(AFIELD_VK(*this, vkCreateSemaphore)(device_, &info, nullptr, &semaphore),
-              "make a semaphore");
-  const VkSemaphoreGetFdInfoKHR wanted{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR,
-                                       .semaphore = semaphore,
-                                       .handleType = kType};
-  const auto get = AFIELD_VK(*this, vkGetSemaphoreFdKHR);
-  std::array<int, 2> descriptors{};
-  VkResult result = get(device_, &wanted, descriptors.data());
-  if (result == VK_SUCCESS) {
-    result = get(device_, &wanted, &descriptors[1]);
-    if (result != VK_SUCCESS) platform::closeDescriptor(descriptors[0]);
-  }
-  AFIELD_VK(*this, vkDestroySemaphore)(device_, semaphore, nullptr);
-  checkVulkan(result, "export a semaphore");
-  return descriptors;
 }
 
 ExportedMemory::ExportedMemory(const Vulkan& vulkan, size_t bytes)

@@ -1,5 +1,4 @@
-// Device memory and semaphores that other APIs can import. Only Vulkan can export them, so that is
-// all it does here.
+// Device memory that other APIs can import. Only Vulkan can export it, so that is all it does here.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -20,9 +19,6 @@ class Vulkan {
 
   /// The bytes that the device's own layout takes for an image with pixels of this size.
   size_t imageBytes(int width, int height, size_t pixelBytes) const;
-  bool hasSemaphores() const { return hasSemaphores_; }
-  /// Two opaque descriptors of one new semaphore, which lasts while an importer has it.
-  std::array<int, 2> exportSemaphore() const;
 
  private:
   friend class ExportedMemory;
@@ -39,7 +35,6 @@ class Vulkan {
   VkInstance instance_ = VK_NULL_HANDLE;
   VkDevice device_ = VK_NULL_HANDLE;
   uint32_t memoryType_ = 0;
-  bool hasSemaphores_ = false;
 };
 
 class ExportedMemory {
