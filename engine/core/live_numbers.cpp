@@ -145,7 +145,8 @@ builds::JobPtr LiveNumbers::start(const Request& request) {
   return family.job = startLive(request, family.attempt, std::move(numbers));
 }
 
-builds::JobPtr LiveNumbers::startLive(const Request& request, std::shared_ptr<Attempt> attempt,
+builds::JobPtr LiveNumbers::startLive(const Request& request,
+                                      const std::shared_ptr<Attempt>& attempt,
                                       std::vector<Number> numbers) {
   std::shared_ptr<LiveNumbers> live(new LiveNumbers(request, attempt, std::move(numbers)));
   if (attempt->state == Attempt::State::Built) return builds::done(attempt->program, live);

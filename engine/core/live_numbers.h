@@ -73,7 +73,7 @@ class LiveNumbers {
 
   LiveNumbers(const Request& request, std::shared_ptr<Attempt> attempt,
               std::vector<Number> numbers);
-  static builds::JobPtr startLive(const Request& request, std::shared_ptr<Attempt> attempt,
+  static builds::JobPtr startLive(const Request& request, const std::shared_ptr<Attempt>& attempt,
                                   std::vector<Number> numbers);
 
   builds::Lane lane_;

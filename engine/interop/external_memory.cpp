@@ -8,6 +8,7 @@
 #include "interop/route.h"
 #include "interop/vulkan.h"
 #include "platform/files.h"
+#include "platform/process.h"
 
 namespace afield::interop {
 namespace {
@@ -118,6 +119,8 @@ class ImportedImage final : public SharedImage {
 OpenRoute openExternalMemory(const cl::ContextPtr& context) {
   const cl::Device& device = context->device();
   if (!device.has(kOpaqueFd)) throw Error(device.name + " does not have " + kOpaqueFd);
+  if (platform::loadFunction(platform::Library::OpenCl, "clCreateBufferWithProperties") == nullptr)
+    throw Error("this machine's OpenCL loader is older than version 3.0");
   if (GLAD_GL_EXT_memory_object_fd == 0) {
     throw Error(gl::device().renderer + " does not have GL_EXT_memory_object_fd");
   }

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <tuple>
+#include <type_traits>
 
 #include "platform/process.h"
 
@@ -22,10 +23,17 @@ struct Prototype<Returned(Arguments...)> {
   using Argument = std::tuple_element_t<Index, std::tuple<Arguments...>>;
 };
 
-template <class Function>
-Function* requireFunction(Library library, const char* name) {
-  if (void* found = loadFunction(library, name)) return reinterpret_cast<Function*>(found);
-  throw std::runtime_error(std::string("no library on this machine has ") + name);
+/// A function that the library lacks fails as it would by itself, with a negative status or with
+/// false, so that destructors can call it. One that would have made an object throws.
+template <class Result, class... Arguments>
+Result callIfFound(Result (*function)(Arguments...), const char* name,
+                   std::type_identity_t<Arguments>... arguments) {
+  if (function != nullptr) return function(arguments...);
+  if constexpr (std::is_pointer_v<Result>) {
+    throw std::runtime_error(std::string("no library on this machine has ") + name);
+  } else {
+    return std::is_signed_v<Result> ? -1 : 0;
+  }
 }
 
 }  // namespace afield::platform
@@ -49,10 +57,11 @@ Function* requireFunction(Library library, const char* name) {
 #define AFIELD_ARGUMENT(name, i) a##i
 
 /// At global scope. `count` is the number of its arguments, and a wrong one does not compile.
-#define AFIELD_FORWARD(library, name, count)                                         \
-  extern "C" afield::platform::Prototype<decltype(name)>::Result name(               \
-      AFIELD_EACH_##count(AFIELD_PARAMETER, name)) {                                 \
-    static auto* const function = afield::platform::requireFunction<decltype(name)>( \
-        afield::platform::Library::library, #name);                                  \
-    return function(AFIELD_EACH_##count(AFIELD_ARGUMENT, name));                     \
+#define AFIELD_FORWARD(library, name, count)                                          \
+  extern "C" afield::platform::Prototype<decltype(name)>::Result name(                \
+      AFIELD_EACH_##count(AFIELD_PARAMETER, name)) {                                  \
+    static auto* const function = reinterpret_cast<decltype(name)*>(                  \
+        afield::platform::loadFunction(afield::platform::Library::library, #name));   \
+    return afield::platform::callIfFound(function, #name,                             \
+                                         AFIELD_EACH_##count(AFIELD_ARGUMENT, name)); \
   }
