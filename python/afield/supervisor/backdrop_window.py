@@ -66,14 +66,15 @@ def _open(monitor: Any) -> Any:
     window = glfw.create_window(*mode.size, "Backdrop", None, None)
     if not window:
         sys.exit(1)
-    if glfw.get_platform() != glfw.PLATFORM_WAYLAND:
+    if glfw.get_platform() == glfw.PLATFORM_WAYLAND:
+        glfw.show_window(window)  # first, since GLFW does not show one that has a monitor
+    else:
         # Some window managers fill whichever monitor a window is on: at first, the performer's.
         place = glfw.get_monitor_pos(monitor)
         glfw.set_window_pos(window, *place)
         glfw.show_window(window)
         glfw.set_window_pos(window, *place)
     glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
-    glfw.show_window(window)
     glfw.set_input_mode(window, glfw.CURSOR, glfw.CURSOR_HIDDEN)
     glfw.make_context_current(window)
     glfw.swap_interval(0)
