@@ -41,6 +41,9 @@ def test_frames_are_left_out_but_counted_and_a_save_brings_them_back(tmp_path):
 )
 def test_what_can_come_in_any_frame_keeps_them_all(staged, monkeypatch, text, settings, holds):
     monkeypatch.setattr(quiet, "_BEFORE", 0)
+    # Earlier tests, as scripts in this process, may have left films open and rebuilds unswapped.
+    monkeypatch.setattr(quiet._engine, "anyRebuilding", lambda: False)
+    staged({"a.py": ""})
     show = staged({"a.py": text}, settings)
     show.frame()
     show.frame()

@@ -72,8 +72,8 @@ class Rebuilds(Part):
     def _is_leaving(self, name: str) -> bool:
         """A renamed box plays on until its successor is built, and need not miss its files."""
         texts = self._texts
-        was, will_be = (texts.files_of(name, it) for it in (texts.good, texts.good | texts.pending))
-        return was is not None and will_be is None
+        was = texts.files_of(name, texts.good)
+        return was is not None and all(texts.pending.get(path, "") is None for path in was.files)
 
     def finish(self) -> None:
         """Files that nothing is built from have nothing to wait for."""
