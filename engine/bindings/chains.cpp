@@ -45,7 +45,7 @@ std::shared_ptr<picture::NumberSource> numberSourceFrom(py::handle function, int
         const py::object answer = ask();
         if (answer.is_none()) return {};
         const py::object result = answer[py::int_(0)];
-        if (const auto value = valueFrom(result)) return value;
+        if (auto value = valueFrom(result)) return value;
         if (py::isinstance<Picture>(result))
           throw ArgumentError("gave a picture. Pass the picture itself: noise(), and not noise");
         throw ArgumentError(fmt::format("gave {}, and not a number", kindOfValue(result)));

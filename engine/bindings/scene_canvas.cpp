@@ -113,8 +113,8 @@ void bindSceneRoot(py::module_& module) {
           "show",
           [](Scene& s, py::handle texture, const std::string& fit,
              const std::optional<std::string>& blend, bool draft) {
-            const auto node = s.show(pictureFrom(texture, "show"), scene::fitNamed(fit),
-                                     blend ? std::optional(gl::blendNamed(*blend)) : std::nullopt);
+            auto node = s.show(pictureFrom(texture, "show"), scene::fitNamed(fit),
+                               blend ? std::optional(gl::blendNamed(*blend)) : std::nullopt);
             node->draft = draft;
             return node;
           },
