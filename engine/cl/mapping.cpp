@@ -1,3 +1,4 @@
+#include "cl/allocator.h"
 #include "cl/memory.h"
 #include "cl/memory_budget.h"
 #include "core/error.h"

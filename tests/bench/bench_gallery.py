@@ -18,7 +18,7 @@ def playing(name, folder):
     with Playing(folder, None, "--size", "1280x720") as show:
         if name == "julia-studio":
             show.request("transport", x=15)  # where it moves for longest: at rest it costs nothing
-        time.sleep(5)  # for _quality to settle
+        time.sleep(15 if name == "tide" else 5)  # for _quality to settle
         samples = []
         for _ in range(3):
             began, first = time.perf_counter(), show.status()["frame"]
