@@ -83,6 +83,12 @@ FORMATS = {
     "commands": {"A recording's format": "protocol.recording"},
 }
 LIBRARY = ("all", "hash", "noise", "sdf", "color", "palette", "easing", "rotation")
+#: The functions of kernels/qjulia that are for users, by file.
+JULIA = {
+    "picture": "draw_buffer draw_image picture shade",
+    "march": "make_set distance enter march normal",
+    "tile": "owns_tile pixels pixel in_picture write_buffer write_image",
+}
 
 
 def entries(page: str) -> Iterator[tuple[str, Any, bool]]:
@@ -205,6 +211,12 @@ def library() -> Iterator[str]:
         yield "\n".join(
             f"- `{prose(head).replace('AF_VEC', 'vec')}`: {prose(doc)}" for doc, head in functions
         )
+    for part, names in JULIA.items():
+        text = (ROOT / "kernels" / "qjulia" / f"{part}.cl").read_text(encoding="utf-8")
+        found = re.findall(r"((?:^//.*\n)+)QJ_INLINE (\w+ qj_(\w+)\([^)]*\))", text, re.M)
+        # Of a function with a form for each device, the first has the comment for users.
+        lines = {name: f"- `{prose(head)}`: {prose(doc)}" for doc, head, name in found[::-1]}
+        yield from (f"## qjulia/{part}.cl", "\n".join(lines[name] for name in names.split()))
 
 
 def written() -> dict[Path, str]:

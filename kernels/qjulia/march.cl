@@ -25,6 +25,7 @@ typedef struct {
     qj_float imaginary2;  // along^2 + across2
 } qj_orbit;
 
+// The set for a mu, as the other functions take it.
 QJ_INLINE qj_set qj_make_set(float4 mu)
 {
     const float imaginary2 = mu.y * mu.y + mu.z * mu.z + mu.w * mu.w;
@@ -145,7 +146,8 @@ QJ_INLINE qj_float qj_distance_from(qj_set set, qj_float real, qj_float dot, qj_
            qj_scaled_log(size, 0.125f, -0.25f * M_LN2_F);
 }
 
-// How far a ray can go from p without passing the surface. Negative inside.
+// How far a ray can go from p without passing the surface. Negative inside. Shadows, occlusion and
+// cuts are built on it.
 // Lanes outside `wanted` hold the others up for no time, and get a meaningless answer.
 QJ_INLINE qj_float qj_distance(qj_set set, qj_vec p, qj_mask wanted)
 {

@@ -23,7 +23,7 @@ QJ_INLINE bool qj_owns_tile(void)
 
 #ifdef QJ_PACKETS
 
-// The pixel of one lane. At the top and right of the picture it may lie outside.
+// The pixel of one of the QJ_LANES. At the top and right of the picture it may lie outside.
 QJ_INLINE int2 qj_pixel(int lane)
 {
     return (int2)((int)get_global_id(0) + lane % QJ_TILE_WIDTH,
@@ -54,6 +54,7 @@ QJ_INLINE int2 qj_pixel(int lane)
 
 #endif
 
+// False for a lane beyond the top or the right edge.
 QJ_INLINE bool qj_in_picture(int2 pixel)
 {
     return pixel.x < (int)get_global_size(0) && pixel.y < (int)get_global_size(1);
