@@ -211,6 +211,10 @@ def library() -> Iterator[str]:
         yield "\n".join(
             f"- `{prose(head).replace('AF_VEC', 'vec')}`: {prose(doc)}" for doc, head in functions
         )
+    text = (ROOT / "shaders" / "afield" / "trace" / "parameters.glsl").read_text(encoding="utf-8")
+    uniforms = re.findall(r"((?:^///.*\n)+)uniform (.*); *//(.*)", text, re.M)
+    yield "## afield/trace"
+    yield "\n".join(f"- `{head}{given}`: {prose(doc)}" for doc, head, given in uniforms)
     for part, names in JULIA.items():
         text = (ROOT / "kernels" / "qjulia" / f"{part}.cl").read_text(encoding="utf-8")
         found = re.findall(r"((?:^//.*\n)+)QJ_INLINE (\w+ qj_(\w+)\([^)]*\))", text, re.M)
