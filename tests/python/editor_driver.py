@@ -120,6 +120,8 @@ class Editor:
         self.x("key", "--delay", 2, *keys)
 
     def type(self, text):
+        if text.strip():  # a dialog's field takes the keys a few frames after it opens
+            self.wait("not ui.dialog or imgui.get_io().want_text_input")
         self.x("type", "--delay", 2, "--", text.replace("\n", "\r"))
 
     def find_window(self):

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -146,10 +147,15 @@ def test_a_recording_that_begins_during_a_show_replays_what_was_shown(tmp_path):
 def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monitors):
     def windows():
         """The left edges of the canvas's windows and of the backdrops, where they are shown."""
-        listed = two_monitors.run("xwininfo", "-root", "-tree")
-        found = re.findall(r'(0x\w+) .*"afield-(\w+)".* \+(\d+)\+\d+$', listed, re.MULTILINE)
-        shown = (it for it in found if "IsViewable" in two_monitors.run("xwininfo", "-id", it[0]))
-        return [(kind, int(x)) for _, kind, x in shown]  # topmost first
+        try:
+            listed = two_monitors.run("xwininfo", "-root", "-tree")
+            found = re.findall(r'(0x\w+) .*"afield-(\w+)".* \+(\d+)\+\d+$', listed, re.MULTILINE)
+            shown = (
+                it for it in found if "IsViewable" in two_monitors.run("xwininfo", "-id", it[0])
+            )
+            return [(kind, int(x)) for _, kind, x in shown]  # topmost first
+        except subprocess.CalledProcessError:  # one closed while it was being looked at
+            return windows()
 
     def shows(x, red):
         return abs(int(row(display)[x, 0]) - red) <= 3

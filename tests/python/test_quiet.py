@@ -1,10 +1,14 @@
 """A playing sheet with nothing to do leaves frames out, unless it is waiting for something."""
 
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
 import pytest
 
 from afield.protocol import recording
 from afield.stage import quiet
 from playing import Playing
+from staging import Staged
 
 
 def test_frames_are_left_out_but_counted_and_a_save_brings_them_back(tmp_path):
@@ -26,6 +30,20 @@ def test_frames_are_left_out_but_counted_and_a_save_brings_them_back(tmp_path):
     assert number >= seen[-1] > 150
 
 
+@pytest.fixture(scope="module")
+def own_process():
+    """As a real stage has. In this one, what earlier tests made as scripts can keep it awake."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+def is_quiet(folder, text, settings):
+    quiet._BEFORE = 0
+    with Staged(folder, {"a.py": text}, settings, frames=3) as show:
+        assert show.output("error") == []
+        return quiet.Quiet(show.stage).holds()
+
+
 @pytest.mark.parametrize(
     ("text", "settings", "holds"),
     [
@@ -39,13 +57,5 @@ def test_frames_are_left_out_but_counted_and_a_save_brings_them_back(tmp_path):
     ],
     ids=["nothing", "steps", "beat", "timeline", "keys", "binding", "mixer keys"],
 )
-def test_what_can_come_in_any_frame_keeps_them_all(staged, monkeypatch, text, settings, holds):
-    monkeypatch.setattr(quiet, "_BEFORE", 0)
-    # Earlier tests, as scripts in this process, may have left films open and rebuilds unswapped.
-    monkeypatch.setattr(quiet._engine, "anyRebuilding", lambda: False)
-    staged({"a.py": ""})
-    show = staged({"a.py": text}, settings)
-    show.frame()
-    show.frame()
-    assert show.output("error") == []
-    assert quiet.Quiet(show.stage).holds() == holds
+def test_what_can_come_in_any_frame_keeps_them_all(own_process, tmp_path, text, settings, holds):
+    assert own_process.submit(is_quiet, tmp_path, text, settings).result() == holds
