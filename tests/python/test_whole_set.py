@@ -101,7 +101,7 @@ def test_a_whole_set_never_blinks_and_its_recording_replays(venue, tmp_path):
     editor.click("New layer")
     editor.click("Of a film")
     editor.type(f"{film}\n")
-    editor.wait("session.selected == 'clip'")  # once it is copied, which brings up its controls
+    editor.wait("session.selected == 'clip'")  # by when the dialog takes no more clicks
     editor.click("Browser")
     editor.click("##search")
     editor.type("julia")
