@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import time
+from abc import abstractmethod
 from typing import Any
 
 from afield.api.notices import mended, notice
@@ -41,11 +42,13 @@ class PortWatcher:
         self._wake.set()
         self._thread.join(1.0)
 
+    @abstractmethod
     def _list(self, driver: Any) -> list[str]:
-        raise NotImplementedError
+        """The names of the driver's inputs, or of its outputs."""
 
+    @abstractmethod
     def _open(self, driver: Any, name: str) -> Any:
-        raise NotImplementedError
+        """The port of one of those names."""
 
     def _wants(self, name: str, wanted: list[str]) -> bool:
         return named(name, wanted)

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from typing import Any
 
@@ -21,7 +22,7 @@ class Busy(Error):
     """After an edit, the run before may have yet to let go of a source."""
 
 
-class LiveSource:
+class LiveSource(ABC):
     """A thread that reads pictures, and tries again when they stop. `title` is for messages."""
 
     def __init__(self, title: str) -> None:
@@ -38,9 +39,9 @@ class LiveSource:
     def close(self) -> None:
         self._closing.set()
 
+    @abstractmethod
     def _read(self) -> None:
         """Call `_arrive` until the pictures stop, or it is closing. It may raise Error."""
-        raise NotImplementedError
 
     def _arrive(self, picture: Pixels) -> None:
         self._newest.append(picture)
