@@ -73,14 +73,14 @@ void Vulkan::open(const DeviceUuid& uuid) {
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const std::array extensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME};
+  const char* extension = VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME;
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = 1,
-                                .ppEnabledExtensionNames = extensions.data()};
-  const auto create = AFIELD_VK(*this, vkCreateDevice);
-  checkVulkan(create(*found, &info, nullptr, &device_), "open the device for exporting memory");
+                                .ppEnabledExtensionNames = &extension};
+  checkVulkan(AFIELD_VK(*this, vkCreateDevice)(*found, &info, nullptr, &device_),
+              "open the device for exporting memory");
 }
 
 size_t Vulkan::imageBytes(int width, int height, size_t pixelBytes) const {
