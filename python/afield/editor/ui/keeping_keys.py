@@ -4,6 +4,7 @@ Window managers give the keys to a new window, so a projector that is plugged in
 restarts, would otherwise take them in the middle of a word.
 """
 
+import math
 import time
 from typing import Any
 
@@ -13,8 +14,10 @@ from afield.editor import outputs
 from afield.editor.ui.window import EditorWindow
 from afield.editor.workspace import Workspace
 
-#: Keys that are lost within so many seconds of the show's moving were taken by it.
-_NEAR = 3.0
+#: Keys that are lost so many seconds before the news that the show has moved, or after it, were
+#: taken by the show. Its backdrop opens first, and the supervisor gives that ten seconds.
+_BEFORE, _AFTER = 12.0, 3.0
+_PAUSE = 0.2  # between two requests, for the window manager to answer
 _MOVES = {"window", "stage"}
 
 
@@ -22,16 +25,19 @@ class KeyKeeper:
     def __init__(self, window: EditorWindow, workspace: Workspace) -> None:
         self._handle = window.handle
         self._workspace = workspace
-        self._had_at = self._moved_at = -_NEAR
+        self._had_at = self._moved_at = self._asked_at = -math.inf
 
     def tick(self, news: set[str]) -> None:
         now = time.monotonic()
-        if news & _MOVES:
-            self._moved_at = now
-        if glfw.get_window_attrib(self._handle, glfw.FOCUSED):
+        focused = glfw.get_window_attrib(self._handle, glfw.FOCUSED)
+        if focused:
             self._had_at = now
-        elif now - min(self._had_at, self._moved_at) < _NEAR and self._is_beside_the_show():
-            self._had_at = -_NEAR  # once, since the user may have gone elsewhere
+        if news & _MOVES and now - self._had_at < _BEFORE:
+            self._moved_at = now
+        # Asking once is not enough: the backdrop and then the canvas each take the keys.
+        due = now - self._moved_at < _AFTER and now - self._asked_at > _PAUSE
+        if due and not focused and self._is_beside_the_show():
+            self._asked_at = now
             glfw.focus_window(self._handle)
 
     def _is_beside_the_show(self) -> bool:
