@@ -100,6 +100,25 @@ std::set<std::string_view> namesReached(std::vector<std::string_view> open, cons
   return reached;
 }
 
+/// For each token, whether it is past the first argument of a call of pow().
+std::vector<bool> exponentsOf(const Tokens& tokens) {
+  enum class Bracket : uint8_t { Plain, Base, Exponent };
+  std::vector<Bracket> open{Bracket::Plain};
+  std::vector<bool> exponents;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == "(") {
+      const Bracket inner = open.back() == Bracket::Exponent ? Bracket::Exponent : Bracket::Plain;
+      open.push_back(tokens[i - 1] == "pow" ? Bracket::Base : inner);
+    } else if (tokens[i] == ")" && open.size() > 1) {
+      open.pop_back();
+    } else if (tokens[i] == "," && open.back() == Bracket::Base) {
+      open.back() = Bracket::Exponent;
+    }
+    exponents.push_back(open.back() == Bracket::Exponent);
+  }
+  return exponents;
+}
+
 /// A macro, or a statement such as "const float a = 1.0, b = 2.0;". In tokens.
 struct NamedValue {
   size_t first, end;
@@ -179,6 +198,22 @@ Literals::Literals(const Expanded& source) : text_(steadyText(source)), tokens_(
   const std::set<std::string_view> constantMacros = namesReached(std::move(inConstants), uses);
   for (size_t i = 0; i < literals_.size(); ++i)
     literals_[i].constant |= constantMacros.contains(macroOf[i]);
+  markExponents();
+}
+
+void Literals::markExponents() {
+  const std::vector<bool> exponents = exponentsOf(tokens_);
+  std::set<std::string_view> names;
+  for (size_t i = 0; i < tokens_.size(); ++i) {
+    if (exponents[i] && tokens_[i].isName()) names.insert(tokens_[i].text);
+  }
+  for (size_t i = 0; i < literals_.size(); ++i) {
+    const size_t first = places_[i].first;
+    const bool named = tokens_[first - 1] == "=" ? names.contains(tokens_[first - 2].text)
+                                                 : tokens_[first - 2] == "define" &&
+                                                       names.contains(tokens_[first - 1].text);
+    literals_[i].exponent = exponents[first] || named;
+  }
 }
 
 Literals::Place Literals::placeOf(size_t number, Literal& literal) const {

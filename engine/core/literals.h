@@ -19,6 +19,8 @@ struct Literal {
   Suffix suffix = Suffix::None;
   /// It stands where no variable can, or in a macro that is used there. A compiler knows of more.
   bool constant = false;
+  /// It is in the second argument of a pow(), or is the value of a name that is there.
+  bool exponent = false;
 };
 
 class Literals {
@@ -43,6 +45,7 @@ class Literals {
   };
 
   Place placeOf(size_t number, Literal& literal) const;
+  void markExponents();
 
   std::string text_;
   Tokens tokens_;

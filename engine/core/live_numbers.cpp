@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <deque>
 #include <list>
 #include <set>
@@ -18,12 +19,21 @@ namespace {
 /// As doubles, they take half of the 1,024 bytes of arguments that OpenCL promises.
 constexpr size_t kMostLiveNumbers = 64;
 constexpr size_t kMostFamilies = 256;
+/// Of those, how many may hold programs. Mesa's take about 4 MB for each family.
+constexpr size_t kMostLiveFamilies = 32;
 /// A longer text is data, and reading it for literals would hold up a frame.
 constexpr size_t kMostLinesRead = 50'000;
 
 LiveNumbers::Mode liveMode = LiveNumbers::Mode::Off;
 double restSeconds = 0.5;
 uint64_t liveUses = 0;
+
+/// GLSL's pow() of a negative number is undefined, and a NaN on most drivers. But they multiply
+/// where they can see a small whole exponent, and many shaders rely on pow(x, 2.0).
+bool driverMultiplies(const Literal& literal) {
+  return literal.exponent && std::abs(literal.value) <= 8 &&
+         literal.value == std::round(literal.value);
+}
 
 }  // namespace
 
@@ -42,6 +52,17 @@ struct LiveNumbers::Family {
   static std::list<Family>& all() {
     static auto* families = new std::list<Family>;
     return *families;
+  }
+
+  /// Each edit of a word leaves a family behind, which nothing says is done with.
+  static void forgetOldest() {
+    size_t count = 0;
+    size_t holding = 0;
+    for (auto family = all().begin(); family != all().end();) {
+      const bool old =
+          ++count > kMostFamilies || (family->attempt && ++holding > kMostLiveFamilies);
+      family = old ? all().erase(family) : std::next(family);
+    }
   }
 
   /// Takes in a text's literals, and says whether to build it live.
@@ -63,6 +84,9 @@ struct LiveNumbers::Family {
     }
     literals = now;
     if (!possible || changed.size() > kMostLiveNumbers) return false;
+    const auto isConstant = [&](size_t index) { return now[index].constant; };
+    std::erase_if(added, isConstant);
+    if (std::erase_if(live, isConstant) > 0) attempt = nullptr;
     if (attempt) return true;
     if (live.size() + changed.size() > kMostLiveNumbers) live = added = {};
     for (const size_t index : changed) {
@@ -115,10 +139,12 @@ builds::JobPtr LiveNumbers::start(const Request& request) {
     literals.insert(literals.end(), found.all().begin(), found.all().end());
     outline = digest({outline, found.outline()});
   }
+  for (Literal& literal : literals)
+    literal.constant |= request.lane == builds::Lane::Gl && driverMultiplies(literal);
   auto found = std::ranges::find(families, outline, &Family::outline);
   if (found == families.end()) found = families.insert(found, {.outline = outline});
   families.splice(families.begin(), families, found);
-  if (families.size() > kMostFamilies) families.pop_back();
+  Family::forgetOldest();
   Family& family = *found;
   const bool live = family.change(literals);
   family.key = request.key;

@@ -208,6 +208,20 @@ TEST_F(LiveNumbersTest, ThePlainTextIsBuiltOnlyAfterARest) {
   EXPECT_EQ(compiles_, 3);
 }
 
+TEST_F(LiveNumbersTest, TheProgramsOfTextsThatWereLeftLongAgoAreLetGo) {
+  build("f(1.5)");
+  build("f(2.5)");
+  const std::weak_ptr<LiveNumbers> first = live_;
+  for (int edit = 0; edit < 40; ++edit) {
+    build(fmt::format("f{}(1.5)", edit));
+    build(fmt::format("f{}(2.5)", edit));
+  }
+  EXPECT_TRUE(first.expired());
+  const int before = compiles_;
+  EXPECT_EQ(build("f20(3.5)"), "f20( _afLive0 )|3.5");
+  EXPECT_EQ(compiles_, before);
+}
+
 TEST_F(LiveNumbersTest, WhatTheCompilerRefusesIsBuiltPlainAndNotAskedAgain) {
   build("a[1.5]=2.5");
   build("a[1.5]=3.5");

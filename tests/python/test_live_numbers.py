@@ -182,6 +182,28 @@ def test_a_number_that_must_be_constant_builds(staged, path, text):
         assert (red(show), show.error("a")[:2]) == (204, (path, 4))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        RED.replace("RED", "pow(floor(uv.x) - 1., POWER) * NUMBER"),
+        "#define P POWER\n" + RED.replace("RED", "pow(vec2(floor(uv.x) - 1.), vec2(P)).x * NUMBER"),
+        "const float p = POWER;\n" + RED.replace("RED", "pow(floor(uv.x) - 1., p) * NUMBER"),
+    ],
+    ids=["written", "macro", "const"],
+)
+def test_a_negative_number_has_the_square_that_a_fresh_start_gives_it(staged, text):
+    """GLSL leaves it undefined, but a driver multiplies when it can see the exponent."""
+    square = {"a.frag": text.replace("POWER", "2.0")}
+    show = staged(given({"a.frag": text.replace("POWER", "2.5")}, "0.2"))
+    show.save(given({"a.frag": text.replace("POWER", "2.6")}, "0.2"))
+    show.save(given(square, "0.2"))
+    seen = [red(show)]
+    show.save(given(square, "0.4"))
+    show.save(given(square, "0.6"), wait=False, swap=True)
+    seen.append(red(show))
+    assert seen == [red(staged(given(square, number))) for number in ("0.2", "0.6")]
+
+
 def test_only_proved_numbers_of_kernels_and_shaders_pass_the_cue():
     def passes(path, text, *values):
         texts = [{path: text.format(*it)} for it in values]
