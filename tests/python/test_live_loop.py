@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from afield.protocol.preview import Preview
 from afield.protocol.requests import CompleteQuery
 from afield.stage.completion import complete
 from playing import Playing, afield, until
-from wire import on_the_wire
+from wire import JsonClient, on_the_wire
 
 TOP_HALF = """#version 330
 uniform float level; // = 1
@@ -63,8 +64,14 @@ def test_the_editors_views_of_a_playing_sheet(tmp_path):
     kernel = "kernel void count(global float* x) { x[get_global_id(0)] = get_global_id(0); }"
     launch = "parts = [cl.makeMemory(16)]\nk = makeKernelFromElement(cl, _self)\nk.x = parts[0]\n"
     files = {"a.frag": TOP_HALF, "b.cl": kernel, "b.py": launch + "_r = lambda: k.execute1D(4, -1)"}
-    with Playing(tmp_path / "sheet", files) as show:
+    with Playing(tmp_path / "sheet", files | {"_unused.py": "def ("}) as show:
         assert show.request("window")["mode"] == "headless"
+        selection = {"start": [1, 0], "end": [1, 3], "file": ""}
+        refusal = show.request("probe", path="_unused.py", text="def (", **selection)["error"]
+        assert (refusal["file"], refusal["line"], show.status()["restarts"]) == ("_unused.py", 1, 0)
+        show.run("odd = type('Odd', (), {'__module__': None})()")
+        assert show.request("complete", text="odd.", line=1, column=4)["error"]
+        assert show.status()["restarts"] == 0
         show.request("profile")
         profile = show.until(lambda: (it := show.request("profile"))["kernels"] and it)
         assert profile["frame"] > profile["boxes"]["b"] > 0
@@ -76,8 +83,13 @@ def test_the_editors_views_of_a_playing_sheet(tmp_path):
         assert np.load(tmp_path / "v.npy").tolist() == [0, 1, 2, 3]
         assert "no buffer" in show.request("view", name="gone", path="")["error"]["message"]
 
+        preview, maps = Preview(), Path(f"/proc/{show.status()['pid']}/maps")
+        with JsonClient.connect(show.sheet) as editor:
+            editor.request("projector", path=preview.path)
+            assert "preview" in maps.read_text()
+        show.until(lambda: "preview" not in maps.read_text())
+
         show.request("transport", playing=False)
-        preview = Preview()
         preview.want(32, 32)
         show.request("preview", path=preview.path)
         show.until(preview.poll)

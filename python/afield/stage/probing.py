@@ -54,7 +54,10 @@ class Prober(Part):
     def _read(self, query: ProbeQuery) -> dict[str, Any]:
         start, end = (_in_bytes(query.text, it) for it in (query.start, query.end))
         if query.path.lower().endswith(".py"):
-            module = ast.parse(query.text)
+            try:
+                module = ast.parse(query.text)
+            except SyntaxError as error:  # what has never run has not been compiled
+                raise Error(f"SyntaxError: {error.msg}", query.path, error.lineno) from None
             node = _expression_at(module, *_trimmed(query.text, start, end))
             if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
                 return self._of_chain(query, module, node)

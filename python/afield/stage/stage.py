@@ -56,6 +56,8 @@ _REPLACING = (EditEvent, BuiltEvent, StartEvent, ResetEvent, RewindEvent)
 _RECHECKING = (EditEvent, BuiltEvent, SettingsEvent)
 #: Events after which a picture that accumulates starts again.
 _CHANGING = (*_REPLACING, ExecEvent, InputEvent, JobEvent, SettingsEvent)
+#: What an event with a wrong value can raise.
+_REFUSALS = (Error, KeyError, TypeError, ValueError, OSError)
 
 
 class Stage(Wiring):
@@ -274,7 +276,10 @@ class Stage(Wiring):
         self.calls.during(event.cuts if isinstance(event, StageEvent) else {})
         try:
             reply = handler(event) or Reply()
-        except (Error, KeyError, TypeError, ValueError, OSError) as error:
+        except Exception as error:
+            # A query changes nothing, so no slip in one is a reason to restart.
+            if isinstance(event, StageEvent) and not isinstance(error, _REFUSALS):
+                raise
             unexpected = Error(f"bad {event.type_name()}: {error!r}")
             cause = error if isinstance(error, Error) else unexpected
             fault = self._faults.at(cause.file, cause.line, cause.message)

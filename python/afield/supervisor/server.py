@@ -26,6 +26,7 @@ from afield.protocol.reports import BoxState, Draft
 from afield.protocol.requests import (
     PerformQuery,
     PreviewQuery,
+    ProjectorQuery,
     Query,
     SettingChange,
     SnapQuery,
@@ -40,6 +41,7 @@ from afield.supervisor.playing import Playing
 #: None is a reply that says only that all went well.
 Answer = Reply | asyncio.Future[Any] | None
 ClientRequest = requests.SupervisorRequest | Query | Event
+_View = PreviewQuery | ProjectorQuery | ThumbnailsQuery | PerformQuery
 
 #: Messages that only the supervisor or the stage itself may make.
 _INTERNAL = ("open", "edit", "settings", "built", "job", "frame", "reply", "still", "relay")
@@ -54,8 +56,8 @@ class Server:
         self._placement = placement
         self._listener = listener
         self._clients: set[Peer] = set()
-        #: Who asked for the preview, the thumbnails and perform mode. Each ends when they leave.
-        self._viewers: dict[type[PreviewQuery | PerformQuery | ThumbnailsQuery], Peer] = {}
+        #: Who asked for each view. It ends when they leave.
+        self._viewers: dict[type[_View], Peer] = {}
         self._cue_viewer: Peer | None = None
         asyncio.get_running_loop().add_reader(listener, self._accept)
 
@@ -96,15 +98,13 @@ class Server:
                 client.send(replace(answer or Reply(), id=request.id))
 
         def finished(future: "asyncio.Future[Any]") -> None:
-            if not future.cancelled():
-                if (error := future.exception()) is None:
-                    reply(future.result())
-                else:
-                    reply(
-                        Reply(
-                            error=Fault.of(error if isinstance(error, Error) else Error(str(error)))
-                        )
-                    )
+            if future.cancelled():
+                return
+            if (error := future.exception()) is None:
+                reply(future.result())
+            else:
+                error = error if isinstance(error, Error) else Error(str(error))
+                reply(Reply(error=Fault.of(error)))
 
         try:
             if not isinstance(request, requests.SupervisorRequest | requests.WindowQuery):
@@ -137,7 +137,7 @@ class Server:
             # Whoever has just saved means the text that they saved.
             cue.after_trial(lambda: self._stage.post(event, reply))
             return
-        if isinstance(event, PreviewQuery | PerformQuery | ThumbnailsQuery):
+        if isinstance(event, _View):
             self._viewers[type(event)] = client
         elif isinstance(event, requests.RecordQuery):
             reply = self._stage.record(event.path, reply)
