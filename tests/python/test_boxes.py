@@ -105,6 +105,15 @@ def test_properties(staged):
     assert "cannot be saved" in show.output("warning")[0]
 
 
+def test_a_boxs_properties_go_with_it_unless_its_removal_fails(staged):
+    show = staged({"a.py": "_self.note = x = 1", "b.py": "y = x"})
+    show.save({"a.py": None})
+    assert show.told("checkpoint")[-1]["properties"] == {"a": {"note": 1}}
+    show.save({"b.py": "_self.box('kid', '_self.big_ = bytes(9)')"})
+    show.save({"b.py": ""})
+    assert show.told("checkpoint")[-1]["properties"] == {}
+
+
 def test_boxes_start_and_stop_each_other(staged):
     files = {
         "a.py": "def g():\n yield\n _self.find['b'].begin()\n yield\n yield\n"

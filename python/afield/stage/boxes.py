@@ -57,12 +57,15 @@ class Boxes:
     def add(self, box: Box) -> None:
         self.by_name[box.name] = box
         self.with_kept.add(box)  # it may be coming back, as a removal is undone
+        if box.properties:
+            self.with_properties.add(box)
         self.touched.add(box.name)
         self._timeline.include(box)
 
     def remove(self, box: Box) -> None:
         self.by_name.pop(box.name, None)
         self.with_kept.discard(box)
+        self.with_properties.discard(box)
         self.touched.add(box.name)
         self._timeline.exclude(box)
 
