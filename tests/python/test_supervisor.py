@@ -14,12 +14,13 @@ import pytest
 from afield.cli import COMMANDS, main
 from afield.cli.terminal import Terminal
 from afield.protocol.opening import CanvasPlace
-from afield.protocol.reports import ClockReport, OutputReport, StageReport
+from afield.protocol.reports import ClockReport, LearnedReport, OutputReport, StageReport
 from afield.protocol.requests import QuitRequest, SubscribeRequest
 from afield.sheet import Sheet
 from afield.supervisor.client import launch
 from afield.supervisor.options import RunOptions
 from afield.supervisor.places import socket_path
+from afield.supervisor.report_hub import ReportHub
 from playing import Playing, afield, until, write_files
 from support import ROOT
 from wire import JsonClient, on_the_wire
@@ -139,6 +140,14 @@ def test_an_editor_writes_tries_renames_and_finds_its_drafts_again(tmp_path):
     assert sheet["files"] == {"b.py": "x = 2"}
     assert sheet["drafts"] == {"b.py": {"text": "x = 3 # unsaved", "base": "x = 2"}}
     until(lambda: not socket_path(tmp_path).exists())
+
+
+def test_an_editor_that_joins_is_not_told_to_bind_a_control_that_was_learnt_earlier():
+    hub, early, late = ReportHub(), [], []
+    hub.subscribe(early.append)
+    hub.publish(learned := LearnedReport("a.speed", "key:m"))
+    hub.subscribe(late.append)
+    assert (learned in early, learned in late) == (True, False)
 
 
 def test_the_commands_and_bad_clients_of_a_playing_sheet(tmp_path, capsys):

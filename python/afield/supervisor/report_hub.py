@@ -10,6 +10,7 @@ from afield.protocol.reports import (
     BoxesReport,
     BoxState,
     ClockReport,
+    LearnedReport,
     OutputReport,
     ParametersReport,
     ParameterState,
@@ -71,6 +72,8 @@ class ReportHub:
                     self._output.append(report)
             case SheetReport():
                 pass  # a new subscriber gets the whole sheet from elsewhere
+            case LearnedReport():
+                pass  # a later editor would write the binding again, over any made since
             case _:
                 self._latest[type(report)] = report
         self._tell(report)
