@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from afield.cli import main
+from afield.cli.render import showing_reports
 from afield.media.images import read_image
+from afield.protocol.reports import OutputReport
 from afield.render.dependencies import dependencies
 from afield.render.plan import Plan
 from afield.render.schedule import Schedule
@@ -175,6 +177,13 @@ def test_a_lone_file_takes_along_its_package_and_its_song_and_no_more(tmp_path):
     write_files(tmp_path, {**needed, "diary.txt": "", "o.py": ""})
     found = dependencies(Sheet.at(tmp_path / "a.py"), Plan(tmp_path / "a.png"), {}, absolute=False)
     assert found == sorted(tmp_path / name for name in needed)
+
+
+def test_what_a_kernel_prints_twice_is_shown_twice(capsys, monkeypatch):
+    monkeypatch.setattr("afield.platform.signals.stop_as_ctrl_c", lambda: None)
+    with showing_reports() as show:
+        show(OutputReport("a", "print", "again", count=2))
+    assert capsys.readouterr().out == "again\n" * 2
 
 
 def test_only_a_number_makes_a_sequence(tmp_path):

@@ -163,7 +163,7 @@ def showing_reports() -> Iterator[Callable[[Report], None]]:
     def show(report: Report) -> None:
         if isinstance(report, OutputReport):
             stream = sys.stdout if report.level == "print" else sys.stderr
-            print(describe(report), file=stream, flush=True)
+            print(f"{describe(report)}\n" * report.count, end="", file=stream, flush=True)
             if report.level == "error" and report.fault:
                 faults.add(str(report.fault))
 
