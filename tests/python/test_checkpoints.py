@@ -228,13 +228,13 @@ def test_the_standby_takes_over_from_before_the_culprits_edit_and_then_afresh(tm
         assert {show.status()["pid"]} == standby
         assert show.value("state['count']") >= count
         assert show.value("sorted(state)") == ["count", "old"]
-        assert "takes kept state from a checkpoint" in show.terminal
+        show.until(lambda: "takes kept state from a checkpoint" in show.terminal)
 
         (tmp_path / "trap").touch()
         show.until(lambda: show.status()["restarts"] == 2)
         assert show.value("sorted(state)") == ["count"]
         assert show.box("a") == {"state": "running", "error": None}
-        assert "from its checkpoint too" in show.terminal
+        show.until(lambda: "from its checkpoint too" in show.terminal)
 
         done = afield("send", tmp_path, "b", "--rewind")
         assert (done.returncode, "b kept no state" in done.stderr) == (1, True)

@@ -35,8 +35,9 @@ def cue_error(show, box):
 @pytest.mark.cpu_only
 def test_no_fault_reaches_the_show_and_the_cue_has_its_state(tmp_path):
     keeper = "_self.param('speed', 1.0)\nstate = keep('state', dict)"
-    files = {"a.py": keeper, "b.py": "version = 0", "sheet.toml": CUE}
-    with Playing(tmp_path, files, "--timeout", 0.5) as show:
+    # The box's alone, since --timeout would also limit the stage's own work, such as its opening.
+    files = {"a.py": keeper, "b.py": "version = 0", "sheet.toml": CUE + "[boxes.b]\ntimeout = 0.5"}
+    with Playing(tmp_path, files) as show:
         show.run("state['mark'] = 7")
         show.request("touch", address="a.speed", value=3)
         for number, (text, line, words) in enumerate(FAULTS):

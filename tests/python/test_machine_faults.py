@@ -1,10 +1,11 @@
 """The machine misbehaves: memory runs out, disks fill, renders are killed, and names are odd."""
 
-import ctypes
-import gc
+import json
+import multiprocessing
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -18,56 +19,66 @@ from afield.sheet import Sheet, boxes_in, folder, parse_settings
 from afield.sheet.changes import changed
 from afield.stage import edits, memory_watch
 from playing import Playing, write_files
+from staging import Staged, stages
 
 MIB = 1 << 20
 RED = "void main() { gl_FragColor = vec4(1, 0, 0, 1); }"
 LATIN = os.fsdecode(b"caf\xe9")
 
 
-@pytest.fixture
-def small_machine(monkeypatch, staged):
-    """Call it to leave the process 120 MiB more than it has."""
-    monkeypatch.setattr(memory_watch, "SUSPICIOUS", 4 * MIB)
-    staged({"a.py": ""}, frames=12)  # in which the pool drops the textures of earlier tests
-
-    def shrink():
-        # What earlier tests left would otherwise be given back midway, and make room.
-        gc.collect()
-        ctypes.CDLL(None).malloc_trim(0)
-        most = _engine.usedMemory() + 120 * MIB
-        monkeypatch.setattr(_engine, "freeMemory", lambda: most - _engine.usedMemory())
-
-    return shrink
+def shrink_machine():
+    """Leave the process 120 MiB more than it has."""
+    memory_watch.SUSPICIOUS = 4 * MIB
+    most = _engine.usedMemory() + 120 * MIB
+    _engine.freeMemory = lambda: most - _engine.usedMemory()
 
 
-def test_a_box_that_eats_memory_is_named_then_stopped_and_so_in_a_replay(staged, small_machine):
-    take = "import mmap\ndef take():\n    it = mmap.mmap(-1, 4 << 20, mmap.MAP_PRIVATE)\n"
-    take += "    it.write(bytes(4 << 20))\n    return it\nheld = []\n"
+TAKE = """import mmap
+def take():
+    it = mmap.mmap(-1, 4 << 20, mmap.MAP_PRIVATE)
+    it.write(bytes(4 << 20))
+    return it
+held = []
+"""
+
+
+def eat_in_every_frame(folder):
     files = {
-        "a.py": take + "def _r(): held[:] = [take()]",
+        "a.py": TAKE + "def _r(): held[:] = [take()]",
         "b.py": "hoard = []\n_r = lambda: hoard.append(take())",
     }
-    show = staged(files)
-    small_machine()
-    show.frames(30)
-    (warning,) = show.output("warning")
-    assert warning.startswith("b has taken")
-    assert (show.state("a"), show.error("b")[2][:15]) == ("running", "memory: stopped")
-    count, log = len(show.names["hoard"]), show.log
-    assert count < 24
-    replay = staged(files, mode="replay", frames=0)
-    for events, frame in log:
-        replay.frame(*events, frame=frame)
-    assert (len(replay.names["hoard"]), replay.error("b")[2][:7]) == (count, "memory:")
+    with stages(folder) as staged:
+        show = staged(files)
+        shrink_machine()
+        show.frames(30)
+        (warning,) = show.output("warning")
+        assert warning.startswith("b has taken")
+        assert (show.state("a"), show.error("b")[2][:15]) == ("running", "memory: stopped")
+        count, log = len(show.names["hoard"]), show.log
+        assert count < 24
+        replay = staged(files, mode="replay", frames=0)
+        for events, frame in log:
+            replay.frame(*events, frame=frame)
+        assert (len(replay.names["hoard"]), replay.error("b")[2][:7]) == (count, "memory:")
 
 
-def test_one_call_that_eats_memory_is_interrupted(staged, small_machine):
-    show = staged({"a.py": "import mmap, time"})
-    small_machine()
-    eat = "for n in range(200): all.append(mmap.mmap(-1, 1 << 20, mmap.MAP_PRIVATE)); "
-    show.save({"b.py": f"all = []\n{eat}all[-1].write(bytes(1 << 20)); time.sleep(0.003)"})
-    assert show.error("b")[1] == 2
-    assert show.error("b")[2].startswith("memory: stopped")
+def eat_in_one_call(folder):
+    with Staged(folder, {"a.py": "import threading\nlooks = threading.Semaphore(0)"}) as show:
+        shrink_machine()
+        # It takes 16 MiB for each look of the watchdog's, however busy the machine is.
+        watchdog, looks = show.stage.watchdog, show.names["looks"]
+        watchdog.look = lambda look=watchdog.look: (look(), looks.release())
+        eat = "for n in range(12): hoard.append(b'.' * (16 << 20)); looks.acquire()"
+        show.save({"b.py": f"hoard = []\nwhile looks.acquire(False): pass\n{eat}"})
+        assert show.error("b")[:2] == ("b.py", 3)
+        assert show.error("b")[2].startswith("memory: stopped")
+
+
+@pytest.mark.parametrize("check", [eat_in_every_frame, eat_in_one_call])
+def test_a_box_that_eats_memory_is_stopped(tmp_path, check):
+    """In a new process, since what earlier tests left would be given back midway, and make room."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(check, tmp_path).result()
 
 
 def test_the_free_memory_is_within_the_machines():
@@ -86,7 +97,7 @@ def test_a_stage_that_has_used_half_of_its_maps_is_renewed_with_its_kept_state(t
         show.until(lambda: show.status()["pid"] != worn)
         assert show.until(lambda: show.value("(kept, b)")) == ([7], 1)
         assert [box["error"] for box in show.status()["boxes"].values()] == [None, None]
-        assert "was renewed" in show.terminal
+        show.until(lambda: "was renewed" in show.terminal)
 
 
 def keyframes(count):
@@ -118,10 +129,13 @@ def test_the_supervisor_answers_while_one_of_thousands_of_keyframes_is_saved(tmp
     files = {"a.py": "_self.param('speed')", "sheet.toml": text}
     with Playing(tmp_path, files) as show:
         keys[2000]["value"] = 99
-        show.client.post("configure", changes=[[["boxes", "a", "keys", "speed"], keys]])
-        show.client.post("configure", changes=[[["duration"], 6000.0]])
-        show.status()
-        assert (tmp_path / "sheet.toml").read_text() == text
+        requests = [
+            {"type": "configure", "id": "a", "changes": [[["boxes", "a", "keys", "speed"], keys]]},
+            {"type": "configure", "id": "b", "changes": [[["duration"], 6000.0]]},
+            {"type": "status", "id": "status"},
+        ]
+        show.client.socket.sendall("".join(f"{json.dumps(it)}\n" for it in requests).encode())
+        assert show.client.receive(60)[0]["id"] == "status"
         show.until(
             lambda: show.request("transport", x=2000.0, speed=0) and show.value("_x") == 2000
         )

@@ -34,6 +34,11 @@ def arrive(show, count=1):
     show.frame(*show.stage.jobs.finished())
 
 
+def wait_at_gate(show):
+    """Until then the thread may be in the box's own code, where a cancelled job is ended."""
+    until(lambda: show.names["gate"]._cond._waiters)
+
+
 def running(name):
     return any(thread.name == name for thread in threading.enumerate())
 
@@ -129,6 +134,7 @@ def test_a_thread_that_outlives_its_run_is_named(staged, monkeypatch, start, gra
     monkeypatch.setattr(threads, grace, 0)
     show = staged({"a.py": GATED + start}, frames=3)
     assert show.output("warning") == []
+    wait_at_gate(show)
     show.save({"a.py": GATED})
     show.frames(3)
     (warning,) = (it["fault"] for it in show.told("output") if it["level"] == "warning")
@@ -140,6 +146,7 @@ def test_a_thread_that_outlives_its_run_is_named(staged, monkeypatch, start, gra
 def test_a_job_that_is_only_finishing_gets_no_warning(staged, monkeypatch):
     monkeypatch.setattr(threads, "GRACE", 0)
     show = staged({"a.py": GATED + "background(slow, 1)"}, frames=3)
+    wait_at_gate(show)
     show.save({"a.py": GATED})
     show.frames(3)
     assert running("slow") and show.output("warning") == []
