@@ -1,7 +1,8 @@
 """Live-code visuals in Python, GLSL and OpenCL.
 
-The names in __init__.pyi and `open` are the public API, and nothing else in the package is. Each is
-loaded when first used, so that importing afield loads no engine.
+The names in __init__.pyi, `open`, and the modules `pictures`, `shapes` and `jobs` are the public
+API, and nothing else in the package is. Each is loaded when first used, so that importing afield
+loads no engine.
 """
 
 import ast as _ast

@@ -11,8 +11,7 @@ import typer
 from afield.protocol.origin import MAX_SEED
 from afield.supervisor.options import RunOptions
 
-MAX_SIDE = 1 << 20
-#: Only a render is drawn in tiles. No device draws more than this at once.
+#: Only a render is drawn in tiles, up to MAX_SIDE. No device draws more than this at once.
 MAX_WHOLE_SIDE = 1 << 15
 
 SheetArgument = Annotated[

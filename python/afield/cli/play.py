@@ -4,17 +4,7 @@ from typing import Annotated
 
 import typer
 
-from afield.cli.options import (
-    Device,
-    Record,
-    Seed,
-    Set,
-    SheetArgument,
-    Size,
-    Timeout,
-    parse_size,
-    run_options,
-)
+from afield.cli import options
 from afield.cli.terminal import Terminal
 from afield.errors import Error
 from afield.platform import devices
@@ -24,19 +14,19 @@ from afield.sheet import Sheet
 
 
 def play(
-    sheet: SheetArgument,
+    sheet: options.SheetArgument,
     window: Annotated[bool, typer.Option("--window", help="Play in a window.")] = False,
     monitor: Annotated[
         int | None,
         typer.Option("--monitor", metavar="N", min=0, help="Fill this monitor; 0 is the main one."),
     ] = None,
     headless: Annotated[bool, typer.Option("--headless", help="Play with no window.")] = False,
-    size: Size = None,
-    record: Record = None,
-    set_: Set = None,
-    seed: Seed = None,
-    timeout: Timeout = None,
-    device: Device = None,
+    size: options.Size = None,
+    record: options.Record = None,
+    set_: options.Set = None,
+    seed: options.Seed = None,
+    timeout: options.Timeout = None,
+    device: options.Device = None,
 ) -> None:
     """Show a sheet, fullscreen unless told otherwise, and follow its files as they are saved.
 
@@ -52,14 +42,14 @@ def play(
 
     if window + headless + (monitor is not None) > 1:
         raise typer.BadParameter("give only one of --window, --monitor and --headless")
-    options = run_options(set_, seed, timeout, device)
+    chosen = options.run_options(set_, seed, timeout, device)
     mode: CanvasMode = "headless" if headless else "window" if window else "fullscreen"
-    canvas = CanvasPlace(mode, None if size is None else parse_size(size), monitor)
+    canvas = CanvasPlace(mode, None if size is None else options.parse_size(size), monitor)
     found = Sheet.at(sheet)
     if not headless and not devices.has_display():
         raise Error("there is no display: set DISPLAY, add --headless, or use afield render")
     terminal = Terminal(found.name)
     try:
-        supervise(found, options, canvas, record=record, on_report=terminal)
+        supervise(found, chosen, canvas, record=record, on_report=terminal)
     finally:
         terminal.close()

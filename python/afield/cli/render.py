@@ -12,6 +12,7 @@ from afield.cli import options
 from afield.cli.terminal import describe
 from afield.errors import ArgumentError, Error
 from afield.platform import signals
+from afield.protocol.origin import MAX_SIDE
 from afield.protocol.reports import OutputReport, Report
 from afield.render.plan import MAX_FRAMES, MAX_SEEDS, Plan
 from afield.sheet import Sheet
@@ -113,7 +114,7 @@ def render(
     try:
         plan = Plan(
             out,
-            size=options.parse_size(size, options.MAX_SIDE) if size is not None else None,
+            size=options.parse_size(size, MAX_SIDE) if size is not None else None,
             frames=frames,
             fps=fps,
             start=start,

@@ -8,6 +8,7 @@ import typer
 from afield._frame_number import FRAME_NUMBER
 from afield.cli import options
 from afield.cli.render import showing_reports
+from afield.protocol.origin import MAX_SIDE
 from afield.render.plan import VECTOR_SUFFIXES, Plan
 from afield.sheet import Sheet
 
@@ -32,11 +33,10 @@ def snap(
     """
     from afield.render import snap as snapping
 
-    if out.suffix.lower() not in (".png", ".exr", *VECTOR_SUFFIXES) or FRAME_NUMBER.search(
-        out.name
-    ):
+    is_still = out.suffix.lower() in (".png", ".exr", *VECTOR_SUFFIXES)
+    if not is_still or FRAME_NUMBER.search(out.name):
         raise typer.BadParameter("a snap is one .png or .exr, or an .svg or .pdf", param_hint="-o")
-    plan = Plan(out, None if size is None else options.parse_size(size, options.MAX_SIDE))
+    plan = Plan(out, None if size is None else options.parse_size(size, MAX_SIDE))
     with showing_reports() as show:
         origin = snapping.snap(Sheet.at(sheet), plan, cue, show)
     print(f"Wrote {typer.format_filename(out)}, with seed {origin.seed}")

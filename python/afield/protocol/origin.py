@@ -12,10 +12,11 @@ from msgspec import Meta, Struct, field
 
 FORMAT = 1
 MAX_SEED = 2**32 - 1
+MAX_SIDE = 1 << 20
 
 _Number = Annotated[float, Meta(gt=-1e300, lt=1e300)]
 _Count = Annotated[int, Meta(ge=1, le=2**40)]
-_Side = Annotated[int, Meta(ge=1, le=1 << 20)]
+_Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 _Point = tuple[_Number, _Number, _Number]
 
 

@@ -187,7 +187,7 @@ class TriedReport(Message):
 
 
 class WatchReport(Message):
-    """Files outside the sheet's folder that were read. Their changes come as `assets`."""
+    """Files that were read, and that the stage was not sent. Changes come as `assets`."""
 
     paths: list[str]
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from afield.errors import ArgumentError, Error
 from afield.media.images import write_bands
 from afield.protocol import codec
-from afield.protocol.origin import MAX_SEED, Origin
+from afield.protocol.origin import MAX_SEED, MAX_SIDE, Origin
 from afield.protocol.reports import OutputReport, Report
 from afield.render.local_stages import LocalStages
 from afield.render.plan import Plan, with_defaults
@@ -41,10 +41,9 @@ def open(
         raise ArgumentError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
     if size is not None:
         sides: list[Any] = list(size) if isinstance(size, tuple | list | np.ndarray) else []
-        if len(sides) != 2 or not all(
-            isinstance(n, Integral) and 0 < int(n) <= 1 << 20 for n in sides
-        ):
-            raise ArgumentError(f"size is (width, height), each from 1 to 1048576, not {size!r}")
+        fit = (isinstance(n, Integral) and 0 < int(n) <= MAX_SIDE for n in sides)
+        if len(sides) != 2 or not all(fit):
+            raise ArgumentError(f"size is (width, height), each from 1 to {MAX_SIDE}, not {size!r}")
         size = int(sides[0]), int(sides[1])
     return OpenSheet(Sheet.at(Path(sheet)), size, None if seed is None else int(seed))
 

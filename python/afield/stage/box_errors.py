@@ -8,13 +8,13 @@ from afield.stage.box import Box, Run
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls, Failure
 from afield.stage.console import ConsoleWriter
+from afield.stage.part import Part
 
 
-class BoxErrors:
-    def __init__(self, boxes: Boxes, calls: Calls, console: ConsoleWriter) -> None:
-        self._boxes = boxes
-        self._calls = calls
-        self._console = console
+class BoxErrors(Part):
+    _boxes: Boxes
+    _calls: Calls
+    _console: ConsoleWriter
 
     def try_call(
         self, run: Run, function: Callable[..., Any], *arguments: Any, lasting: bool = True

@@ -18,6 +18,7 @@ from afield.stage.calls import Calls, Failure
 from afield.stage.jobs import Jobs
 from afield.stage.missed_pictures import MissedPictures
 from afield.stage.origins import Origins
+from afield.stage.part import Part
 from afield.stage.reruns import Reruns
 from afield.stage.runners import refuse_async_generator
 from afield.stage.steps import Steps
@@ -26,33 +27,21 @@ from afield.stage.texts import Texts
 from afield.stage.transactions import Transactions
 
 
-class StageContext(_context.Context):
-    def __init__(
-        self,
-        boxes: Boxes,
-        calls: Calls,
-        transactions: Transactions,
-        steps: Steps,
-        errors: BoxErrors,
-        texts: Texts,
-        jobs: Jobs,
-        tasks: Tasks,
-        origins: Origins,
-        reruns: Reruns,
-        mode: str,
-    ) -> None:
-        self._boxes = boxes
-        self._calls = calls
-        self._transactions = transactions
-        self._steps = steps
-        self._errors = errors
-        self._texts = texts
-        self._jobs = jobs
-        self._tasks = tasks
-        self._origins = origins
-        self._reruns = reruns
-        self.mode = mode
-        self.missed_pictures = MissedPictures(boxes, texts, reruns)
+class StageContext(Part, _context.Context):
+    _boxes: Boxes
+    _calls: Calls
+    _transactions: Transactions
+    _steps: Steps
+    _errors: BoxErrors
+    _texts: Texts
+    _jobs: Jobs
+    _tasks: Tasks
+    _origins: Origins
+    _reruns: Reruns
+    mode: str
+
+    def __post_init__(self) -> None:
+        self.missed_pictures = MissedPictures(self._boxes, self._texts, self._reruns)
         self._watchers = HandlerList()
         self._outdated: set[Box] = set()
 

@@ -23,31 +23,25 @@ from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
 from afield.stage.lifecycle import Lifecycle
 from afield.stage.lone import Lone
+from afield.stage.part import Part
 from afield.stage.transactions import Transactions
 
 _KINDS = ("float", "int", "toggle", "trigger", "color", "choice", "text", "picture")
 _MODES = ("open", "timeline", "manual")
 
 
-class Handles:
+class Handles(Part):
     """Makes boxes, and holds the parts of the stage that their `_self` acts on."""
 
-    def __init__(
-        self,
-        boxes: Boxes,
-        lifecycle: Lifecycle,
-        transactions: Transactions,
-        calls: Calls,
-        root: str,
-        show_alone: Callable[[Run], Lone],
-    ) -> None:
-        self.show_alone = show_alone
-        self.boxes = boxes
-        self.lifecycle = lifecycle
-        self.calls = calls
-        self.root = root
-        self._transactions = transactions
-        self._equip(calls.prompt.box)
+    boxes: Boxes
+    lifecycle: Lifecycle
+    _transactions: Transactions
+    calls: Calls
+    root: str
+    show_alone: Callable[[Run], Lone]
+
+    def __post_init__(self) -> None:
+        self._equip(self.calls.prompt.box)
 
     def make(self, name: str, maker: Box | None = None) -> Box:
         """A box with its settings, which is not on the sheet yet."""

@@ -43,12 +43,6 @@ def keep(
     return kept.value
 
 
-def text_ran(run: Run) -> None:
-    waiting, run.after_text = run.after_text, None
-    for action in waiting or ():
-        action()
-
-
 def settle(run: Run) -> None:
     """A good run has had its first step: release what it did not ask for."""
     run.settled = True

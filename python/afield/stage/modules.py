@@ -18,6 +18,7 @@ from afield.stage.chance import drawing_from
 from afield.stage.code import register
 from afield.stage.dependencies import Dependencies
 from afield.stage.field_imports import FieldFinder
+from afield.stage.part import Part
 from afield.stage.seeds import Seeds
 from afield.stage.texts import Texts
 from afield.stage.transactions import Transactions
@@ -49,22 +50,18 @@ class SheetFinder:
         return next(filter(None, specs), None)
 
 
-class Modules:
-    def __init__(
-        self,
-        texts: Texts,
-        calls: Calls,
-        transactions: Transactions,
-        dependencies: Dependencies,
-        seeds: Seeds,
-        root: str,
-        shared: Mapping[str, Any],
-    ) -> None:
-        self._texts = texts
-        self._seeds = seeds
-        self._calls = calls
-        self._transactions = transactions
-        self._dependencies = dependencies
+class Modules(Part):
+    """`shared` is what `__main__` is to hold."""
+
+    _texts: Texts
+    _calls: Calls
+    _transactions: Transactions
+    _dependencies: Dependencies
+    _seeds: Seeds
+    _root: str
+    _shared: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
         #: What each loaded module's top level made, which lasts until it is loaded again.
         self._loaded: dict[str, _engine.Run] = {}
         #: The module that was loaded from each file.
@@ -73,13 +70,13 @@ class Modules:
         self._importers: dict[str, set[str]] = {}
         self._builtins = vars(builtins) | {"__import__": self.import_}
         self._finders: list[Any] = [
-            *(SheetFinder(self, root, first) for first in (True, False)),
+            *(SheetFinder(self, self._root, first) for first in (True, False)),
             FieldFinder(),
         ]
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self._finders[0])
         sys.meta_path += self._finders[1:]
         # Boxes' classes and functions say that they are in __main__, and pickle looks there.
-        self._main, sys.modules["__main__"] = sys.modules["__main__"], _Main(shared)
+        self._main, sys.modules["__main__"] = sys.modules["__main__"], _Main(self._shared)
 
     def spec(self, name: str, folder: str, bare: bool) -> ModuleSpec | None:
         """With `bare`, a folder that has no __init__.py is a package too."""

@@ -27,6 +27,7 @@ from afield.protocol.requests import (
 from afield.set import live_set
 from afield.sheet.keys import checked_outputs
 from afield.stage import hover, inputs, objects
+from afield.stage.box import Box
 from afield.stage.boxes import Boxes
 from afield.stage.calls import Calls
 from afield.stage.completion import complete
@@ -76,12 +77,12 @@ class Queries(Part):
             self._fade = None
         self.wants_picture = self._fade is not None
         self.profiler.drew(seconds)
-        for preview in (*self._preview, *self._output, *self._stills, *self._thumbnails):
+        for preview in self._senders():
             preview.stale = True
 
     def pump(self) -> None:
         """Call it often, whether or not frames are being taken."""
-        for preview in (*self._preview, *self._output, *self._stills, *self._thumbnails):
+        for preview in self._senders():
             preview.pump()
         self.profiler.stop_if_unwanted()
 
@@ -126,12 +127,9 @@ class Queries(Part):
             case ProfileQuery():
                 return self.profiler.take()
             case CompleteQuery():
-                box = self._boxes.by_name.get(query.box or "", self._calls.prompt.box)
-                return complete(query, box, self._shared, self._vocabulary)
+                return complete(query, self._box(query.box), self._shared, self._vocabulary)
             case HoverQuery(path, language="python"):
-                box = self._boxes.by_name.get(
-                    self._texts.box_of(path) or "", self._calls.prompt.box
-                )
+                box = self._box(self._texts.box_of(path))
                 return hover.in_python(query, box, self._shared, self._vocabulary, self._texts)
             case HoverQuery():
                 return hover.in_source(query, self._texts)
@@ -142,6 +140,13 @@ class Queries(Part):
             case ViewQuery():
                 objects.write(self._shared, self._boxes, query)
         return None
+
+    def _senders(self) -> tuple[PreviewSender, ...]:
+        return (*self._preview, *self._output, *self._stills, *self._thumbnails)
+
+    def _box(self, name: str | None) -> Box:
+        """Text that is no box's is taken as the prompt's."""
+        return self._boxes.by_name.get(name or "", self._calls.prompt.box)
 
     def _previewer(self, path: str, layer: str | None) -> PreviewSender:
         return PreviewSender(

@@ -86,7 +86,9 @@ class Transaction(UndoLog):
         self.on_roll_back(run.native.rollBack)
         self.change(box, run=run, started=True, since=box.since if box.started else run.began)
         self._executor.execute(run, self)
-        keep.text_ran(run)
+        waiting, run.after_text = run.after_text, None
+        for action in waiting or ():
+            action()
         for key in run.native.reads:
             run.inputs[key] = self._dependencies.value_of(key)
         self._wake_readers(box, old, run)

@@ -45,7 +45,7 @@ _LINGER = 0.4
 #: A trial that has lasted this many seconds is given up when its text is replaced.
 _STUCK = 1.0
 _HELD = ". The edit was stopped in the cue, and the show goes on"
-_GONE = "the cue stopped before it could be snapped"
+_GONE = "the cue stopped before it could answer"
 
 
 class Cue:
@@ -83,7 +83,7 @@ class Cue:
         #: Whether the show is holding proven edits back for a beat or a take.
         self._previewing = False
         self._after_trial: list[Callable[[], None]] = []
-        #: The snaps that wait for it to wake.
+        #: The snaps and probes that wait for it to wake.
         self._snaps: list[Asked] = []
         self._told = TrialReport()
         show.on_relayed = self._hear_show

@@ -10,6 +10,7 @@ from afield.errors import Error
 from afield.platform import folders
 from afield.platform.atomic_file import Stamp, stamp
 from afield.platform.paths import with_slashes
+from afield.protocol.reports import apply_changes
 from afield.sheet import (
     Conflict,
     Settings,
@@ -149,17 +150,10 @@ class Disk:
             changes.same.add(path)
 
     def accept(self, changes: Changes) -> None:
-        for path, found in changes.stamps.items():
-            if found is None:
-                self._stamps.pop(path, None)
-            else:
-                self._stamps[path] = found
-        for path, text in changes.files.items():
+        apply_changes(self._stamps, changes.stamps)
+        apply_changes(self.files, changes.files)
+        for path in changes.files:
             self.unreadable.pop(path, None)
-            if text is None:
-                self.files.pop(path, None)
-            else:
-                self.files[path] = text
         self.unreadable |= changes.unreadable
         if changes.settings:
             self.settings_text, parsed = changes.parsed or self.read_settings()

@@ -29,6 +29,7 @@ from afield.protocol.reports import (
     ToggledReport,
     UnrecordedReport,
     WatchReport,
+    apply_changes,
 )
 from afield.protocol.requests import PerformQuery, PreviewQuery, Query, StillQuery, ThumbnailsQuery
 from afield.protocol.vitals import VitalsReading
@@ -147,11 +148,7 @@ class StageKeeper:
     def _send_edit(
         self, files: Mapping[str, str | None], assets: Iterable[str] = (), renames: bool = False
     ) -> None:
-        for path, text in files.items():
-            if text is None:
-                self._given.pop(path, None)
-            else:
-                self._given[path] = text
+        apply_changes(self._given, files)
         self.post(EditEvent(dict(files), sorted(assets), renames))
 
     def _warm_up(self) -> WarmUp:
