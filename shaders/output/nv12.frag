@@ -18,16 +18,18 @@ vec3 column(int x, int y) {
 // H.264 takes it to lie on the left pixel of each pair, and between their two rows.
 vec2 chroma(int x, int y) {
     vec3 rgb = 0.25 * (column(x - 1, y) + 2.0 * column(x, y) + column(x + 1, y));
-    return (128.0 + 112.0 * (rgb.br - dot(rgb, LUMA)) / (1.0 - LUMA.br)) / 255.0;
+    return 128.0 + 112.0 * (rgb.br - dot(rgb, LUMA)) / (1.0 - LUMA.br);
 }
 
 void main() {
     int x = 4 * int(gl_FragCoord.x), y = int(gl_FragCoord.y);
 #ifdef CHROMA
-    bytes = vec4(chroma(x, 2 * y), chroma(x + 2, 2 * y));
+    vec4 levels = vec4(chroma(x, 2 * y), chroma(x + 2, 2 * y));
 #else
     y -= textureSize(frame, 0).y / 2;
     mat4x3 four = mat4x3(at(x, y), at(x + 1, y), at(x + 2, y), at(x + 3, y));
-    bytes = (16.0 + 219.0 * LUMA * four) / 255.0;
+    vec4 levels = 16.0 + 219.0 * LUMA * four;
 #endif
+    // OpenGL lets a driver store either of the two nearest levels.
+    bytes = floor(levels + 0.5) / 255.0;
 }
