@@ -82,6 +82,18 @@ def test_frames_are_fitted_and_coded_as_the_standards_say(sheet):
             assert abs(coded[height:, first:width:2] - (128 + 224 * sited))[:, 1:-1].max() <= 1
 
 
+def test_a_scaled_frame_has_the_mean_of_what_each_pixel_covers(sheet):
+    noise = "np.random.default_rng(1).integers(0, 256, (48, 64, 3), 'u1')"
+    show = sheet(f"import numpy as np\npicture({noise}).show()")
+    drawn = show.pixels()[..., :3]
+    for width, height in [(40, 30), (8, 6)]:
+        fine = drawn.repeat(height, 0).repeat(width, 1).reshape(height, 48, width, 64, 3)
+        got = taken(show.stage.canvas, "rgbx", (width, height)).reshape(height, width, 4)
+        assert abs(got[..., :3] - fine.mean((1, 3))).max() <= 0.51
+    doubled = taken(show.stage.canvas, "rgbx", (128, 96)).reshape(96, 128, 4)
+    assert abs(doubled[0, 1:-1:2, :3] - (0.75 * drawn[0, :-1] + 0.25 * drawn[0, 1:])).max() <= 0.51
+
+
 def test_a_show_streams_its_picture_and_its_edits_and_on_pause_too(tmp_path):
     url = f"udp://127.0.0.1:{free_port()}"
     files = {"a.py": CARD, "sheet.toml": f'[[outputs]]\nstream = "{url}"\nfps = 10'}
@@ -150,6 +162,26 @@ def test_a_stream_is_a_picture_that_comes_and_goes(sheet):
         pump_until(show, lambda: not video.available and show.told("output"))
         assert show.pixels()[0, 0].min() > 245
     assert all(it.startswith(f"cannot read the stream {url}") for it in show.output("warning"))
+
+
+def test_a_source_that_has_waited_out_its_time_listens_again_at_once(sheet, monkeypatch):
+    """Or a sender that came meanwhile would be refused."""
+
+    class Listening(camera.LiveSource):
+        def _read(self):
+            clock.now += 3600
+            if clock.now > 3600:
+                self._closing.wait()
+
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(camera, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(camera, "_RETRY_SECONDS", 3600)
+    show = sheet("")
+    with closing(Listening("the port")):
+        pump_until(show, lambda: clock.now > 3600 and show.told("output"))
+    notices.notice("the port", "one that is opened again is missed again")
+    show.frame()
+    assert len(show.output("warning")) == 2
 
 
 def test_nothing_is_sent_or_opened_by_a_render_check_the_cue_or_the_standby(tmp_path):

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from typing import Any
@@ -38,6 +39,7 @@ class LiveSource(ABC):
 
     def close(self) -> None:
         self._closing.set()
+        mended(self._title)
 
     @abstractmethod
     def _read(self) -> None:
@@ -51,6 +53,8 @@ class LiveSource(ABC):
     def _watch(self) -> None:
         for attempt in itertools.count():
             cause, busy = "it has stopped", False
+            # From the start of this try, so that a port which listens for a sender always does.
+            again = time.monotonic() + _RETRY_SECONDS
             try:
                 self._read()
             except Error as error:
@@ -58,7 +62,7 @@ class LiveSource(ABC):
             self.running = False
             if not (self._closing.is_set() or (busy and attempt == 0)):
                 notice(self._title, f"cannot read {self._title} ({cause}): waiting for it")
-            if self._closing.wait(_RETRY_SECONDS):
+            if self._closing.wait(again - time.monotonic()):
                 return
 
 
