@@ -176,5 +176,5 @@ def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monit
             show.until(
                 lambda x=x: [it for it, at in windows() if at == x] == ["canvas", "backdrop"]
             )
-        show.until(lambda: shows(320, 64))
-        assert shows(960, 192) and show.terminal.count("an output is left out") == 1
+        show.until(lambda: shows(320, 64) and shows(960, 192))
+        assert show.terminal.count("an output is left out") == 1

@@ -27,7 +27,9 @@ def weston(folder, monkeypatch, size, scale):
     """Gives the X screen, of `size` pixels. Processes that start from now on find Weston."""
     screen = Screen(folder, size)
     settings = folder / "weston.ini"
-    settings.write_text("[shell]\nstartup-animation=none\nclose-animation=none\n")
+    settings.write_text(
+        "[shell]\nstartup-animation=none\nclose-animation=none\n[keyboard]\nrepeat-rate=0\n"
+    )
     # A socket's path is short.
     with tempfile.TemporaryDirectory(prefix="weston-") as sockets:
         monkeypatch.setenv("XDG_RUNTIME_DIR", sockets)
@@ -62,7 +64,9 @@ def test_the_editor_takes_keys_and_shares_the_clipboard_at_twice_the_scale(tmp_p
             editor.type("x = 'Way'")
             editor.wait(f"'Way' in {TEXT}")
             editor.key("ctrl+a", "ctrl+c")
-            until(lambda: "x = 'Way'" in screen.run("wl-paste"), "the copy")
+            # wl-paste takes the focus for a moment, and keys that are still queued go with that.
+            until(lambda: "x = 'Way'" in editor("app.window._clipboard()"), "the copy")
+            until(lambda: "x = 'Way'" in screen.run("wl-paste"), "the offer to others")
             # It stays behind to serve the text, until Weston ends.
             subprocess.run(["wl-copy", "é = 2"], stderr=subprocess.DEVNULL, check=True)
             until(lambda: editor("app.window._clipboard()") == "é = 2", "the offer")

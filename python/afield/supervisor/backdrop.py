@@ -4,8 +4,10 @@ its own recent frame. `placement.py` says where they go."""
 import asyncio
 import os
 import subprocess
-from collections.abc import Mapping, Set
-from typing import IO, Any
+import threading
+from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
+from typing import Any
 
 from afield.platform import child_process
 from afield.protocol.opening import CanvasPlace
@@ -32,6 +34,8 @@ class Backdrops:
         self.paths: dict[MonitorKey, str] = {}
         #: The monitors by number, once a stage has said. A new process would number them afresh.
         self.names: list[str] = []
+        #: Called when one has followed its monitor, and so may lie on top, or has gone with it.
+        self.on_change: Callable[[], None] = lambda: None
         self._processes: dict[MonitorKey, subprocess.Popen[bytes]] = {}
 
     async def cover(
@@ -68,14 +72,24 @@ class Backdrops:
         )
         process = child_process.start_detached(command, stdout=subprocess.PIPE)
         self._processes[monitor] = process
-        assert process.stdout is not None
-        reading = asyncio.to_thread(_first_line, process.stdout)
+        loop = asyncio.get_running_loop()
+        reading: asyncio.Future[str] = loop.create_future()
+
+        def hear(line: str) -> None:
+            if not reading.done():
+                reading.set_result(line)
+            elif line and self._processes.get(monitor) is process:
+                if line == "unplugged":
+                    self.keep(self._processes.keys() - {monitor})
+                self.on_change()
+
+        threading.Thread(target=_read, args=[process, loop, hear], daemon=True).start()
         try:
             path = await asyncio.wait_for(reading, _PATIENCE)
         except TimeoutError:
             path = ""
         except asyncio.CancelledError:
-            self.keep(self._processes.keys() - {monitor})  # or the loop would wait for the thread
+            self.keep(self._processes.keys() - {monitor})
             raise
         if path:
             self.paths[monitor] = path
@@ -84,6 +98,9 @@ class Backdrops:
         return bool(path)
 
 
-def _first_line(pipe: IO[bytes]) -> str:
-    with pipe:
-        return pipe.readline().decode().strip()
+def _read(process: Any, loop: asyncio.AbstractEventLoop, hear: Callable[[str], None]) -> None:
+    """Pass on each line that it prints, and then an empty one."""
+    with process.stdout as pipe, suppress(RuntimeError):  # the loop has closed
+        for line in pipe:
+            loop.call_soon_threadsafe(hear, line.decode().strip())
+        loop.call_soon_threadsafe(hear, "")

@@ -1,5 +1,5 @@
 """The backdrop's process: fills a monitor with the stage's latest still, until it is ended or the
-monitor is unplugged."""
+monitor is unplugged. It prints where stills are to go, and then a line when its monitor changes."""
 
 import ctypes
 import sys
@@ -93,8 +93,9 @@ def main() -> None:
         first = Preview(sys.argv[3])
         first.poll()
         still.pixels = first.pixels
-    window = _open(_find(sys.argv[2]))
-    place = None
+    monitor = _find(sys.argv[2])
+    place = glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size
+    window = _open(monitor)
     glfw.set_window_refresh_callback(window, lambda _: _draw(window, still))
     _draw(window, still)
     this_process.share_focus()  # with the canvas, which is about to cover this window
@@ -102,13 +103,18 @@ def main() -> None:
     while not glfw.window_should_close(window) and not glfw.get_key(window, glfw.KEY_ESCAPE):
         glfw.wait_events_timeout(_POLL_SECONDS)
         if not (monitor := glfw.get_window_monitor(window)):
-            return  # GLFW has moved the window to the performer's screen
+            glfw.hide_window(window)  # GLFW has moved it to the performer's screen
+            print("unplugged", flush=True)
+            return
         mode, before = glfw.get_video_mode(monitor), place
         place = glfw.get_monitor_pos(monitor), mode.size
-        if before and place != before:
+        if place != before:
             if place[0] != before[0]:  # a window manager moves no fullscreen window
-                glfw.set_window_monitor(window, None, *place[0], *mode.size, glfw.DONT_CARE)
+                windowed: Any = None
+                glfw.set_window_monitor(window, windowed, *place[0], *mode.size, glfw.DONT_CARE)
             glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+            glfw.get_window_pos(window)  # a round trip, so that the canvas is raised after this
+            print("moved", flush=True)
         if glfw.get_window_attrib(window, glfw.FOCUSED):
             this_process.share_focus()
         if still.poll():

@@ -15,8 +15,6 @@ from afield.supervisor.playing import Playing
 from afield.supervisor.stage_keeper import WindowNews
 
 T = TypeVar("T")
-#: Seconds in which a backdrop follows its monitor to a new place, where it may come out on top.
-_SETTLING = 0.5
 
 
 class Placement:
@@ -34,6 +32,7 @@ class Placement:
         self._moves: set[asyncio.Task[Any]] = set()
         playing.on_settings = self._settings_changed
         playing.on_windows = self._hear
+        backdrops.on_change = self._rejoin
         self._announce()
 
     def move(self, query: WindowQuery) -> "asyncio.Task[Reply]":
@@ -107,10 +106,8 @@ class Placement:
                 changed = self._backdrops.names and self._backdrops.paths
                 self._backdrops.names = [monitor.name for monitor in monitors]
                 self._playing.reports.publish(report)
-                if arrived:
-                    self._begin(self._rejoin())
-                if changed:
-                    self._begin(self._rejoin(_SETTLING))
+                if arrived or changed:
+                    self._rejoin()
 
     def _toggle(self, only_back: bool) -> None:
         if self._stage.opening.canvas.mode != "fullscreen":
@@ -121,8 +118,10 @@ class Placement:
             watched = self._detached and self._playing.reports.listeners
             self.move(WindowQuery(self._before if self._before and watched else "window"))
 
-    async def _rejoin(self, after: float = 0.0) -> None:
-        await asyncio.sleep(after)
+    def _rejoin(self) -> None:
+        self._begin(self._cover_and_raise())
+
+    async def _cover_and_raise(self) -> None:
         async with self._in_turn:
             await self._backdrops.cover(self._filled(), again=True)
             await self._ask(WindowQuery(rejoin=True))
