@@ -19,6 +19,12 @@ constexpr double kDoubleClickSeconds = 0.4;
 constexpr double kDoubleClickReach = 0.01;  // of the window's size
 constexpr size_t kMaxQueuedInput = 4096;
 
+/// GLFW does not say when an event happened, only when a poll finds it.
+struct Polls {
+  double lastEnded = 0;
+  double gap = 0;  ///< seconds from that to the start of this one
+} polls;
+
 std::string lastGlfwError() {
   const char* text = nullptr;
   glfwGetError(&text);
@@ -84,8 +90,9 @@ Context::Loader Window::loader() const {
 
 void Window::pollAll(double seconds) {
   const Waiting waiting;  // on Windows, even a poll lasts for as long as a window is dragged
-  if (seconds <= 0) return glfwPollEvents();
-  glfwWaitEventsTimeout(seconds);
+  polls.gap = glfwGetTime() - polls.lastEnded;
+  seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
+  polls.lastEnded = glfwGetTime();
 }
 
 void Window::showWindowed(Size size, std::optional<Size> position) {
@@ -244,7 +251,8 @@ void Window::onButton(int button, bool down) {
   input.button = button;
   if (!down) return;
   const double now = glfwGetTime();
-  if (lastPressTime_ >= 0 && now - lastPressTime_ < kDoubleClickSeconds &&
+  // A slow frame between the two presses does not part them.
+  if (lastPressTime_ >= 0 && now - polls.gap - lastPressTime_ < kDoubleClickSeconds &&
       lastPress_.button == button && lastPress_.clicks == 1 &&
       std::hypot(input.x - lastPress_.x, input.y - lastPress_.y) < kDoubleClickReach) {
     input.clicks = 2;

@@ -44,15 +44,25 @@ def test_a_window_shows_the_picture_takes_input_and_follows_its_size(desktop, be
         )
         eventually(lambda: ask("heard"))
         assert ask("[heard.pop(), canvas.width]") == [["MousePress", 0.5, 0.5, "", False], width]
-    desktop.run("xdotool", "click", "--repeat", 2, "--delay", 1, 1, "key", "shift+Left")
-    eventually(lambda: len(ask("heard")) == 5)
-    assert [it[0] for it in ask("heard")][2:4] == ["MouseDoubleClick", "KeyPressed"]
+    desktop.run("xdotool", "key", "shift+Left")
+    eventually(lambda: len(ask("heard")) == 2)
+    assert [it[0] for it in ask("heard")] == ["KeyPressed"] * 2
     assert ask("heard")[-1][3:] == ["left", True]
     assert ask("canvas.camera.position.x") < 0
 
     desktop.run("xdotool", "windowminimize", window)
     eventually(lambda: not ask("canvas._visible"))
     assert ask("[canvas.width, canvas.height]") == [400, 200]
+
+
+def test_a_slow_frame_does_not_part_a_double_click(desktop):
+    """With no window manager, which passes each click on in its own time."""
+    ask = desktop.open("import os, time\ncanvas = getWindowedCanvas(bounds=(0, 0, 64, 64))")
+    click = "os.system('xdotool mousemove 30 30 click --delay 0 1')"
+    until_heard = "any(canvas.draw() or heard for _ in range(10_000))"
+    ask(f"[{click}, {until_heard}, time.sleep(0.5), {click}]")
+    eventually(lambda: len(ask("heard")) > 1)
+    assert [it[0] for it in ask("heard")] == ["MousePress", "MousePress", "MouseDoubleClick"]
 
 
 def test_fullscreen_stays_up_without_the_focus_and_is_what_headless_draws(desktop):
