@@ -49,12 +49,14 @@ class Linked:
         until(lambda: self.frame() or condition(), lambda: self.rig.warnings)
 
     def apart(self, peer):
-        """Seconds between the peer's bar and the frames', as a rule."""
+        """Seconds between the peer's bar and the frames', at each frame's time, as a rule."""
         gaps = []
         for _ in range(9):
             time.sleep(1 / 60)
             self.frame()
-            gaps.append(abs((peer.beat - _engine.clock().beat + 2) % 4 - 2) * 60 / peer.tempo)
+            since = time.monotonic() - self.rig.origin - _engine.clock().time
+            theirs = peer.beat - since * peer.tempo / 60
+            gaps.append(abs((theirs - _engine.clock().beat + 2) % 4 - 2) * 60 / peer.tempo)
         return statistics.median(gaps)
 
 

@@ -76,6 +76,8 @@ class Rig(_context.Context):
         clock.frame, clock.step = self.number, 1 / self.fps
         if at is None:
             at = self.number / self.fps if self.origin is None else time.monotonic() - self.origin
+        if self.origin is not None:
+            self.live_set.date_frame(self.origin + at)
         clock.time = clock.x = at
         self.number += 1
         self.live_set.advance(True, 1.0)

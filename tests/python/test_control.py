@@ -17,6 +17,7 @@ import afield
 from afield import _engine
 from afield._engine import Parameter
 from afield.control import midi, midi_ports, osc
+from afield.control.tempo import Tempo
 from afield.platform import devices
 from afield.sheet import parse_settings
 from playing import until
@@ -367,6 +368,16 @@ def test_taps_set_the_tempo_and_put_the_beat_on_the_tap(rig):
         rig.frame({"type": "tap", "at": 1000 + rig.number / 60 + jitter})
     assert Parameter.at("_tempo.bpm").read() == pytest.approx(100, abs=0.5)
     assert _engine.clock().beat % 1 == 0
+
+
+def test_a_shared_beat_that_is_put_back_twice_waits_and_does_not_step_back():
+    tempo = Tempo()
+    tempo.configure({"follow": "link"})
+    tempo.advance(2.1, 0, 120)
+    for _ in range(2):
+        tempo.align(120, tempo.exact - 0.4, 4)
+        tempo.advance(2.1, 0, 120)
+    assert (tempo.exact, tempo.beat) == pytest.approx((3.4, 4.2))
 
 
 def test_midi_clock_gives_the_tempo_and_the_place(rig):

@@ -35,8 +35,8 @@ class LinkSession:
         peers = self._link.num_peers if self._link else 0
         return f"{peers or 'no'} peer{'s' * (peers != 1)}"
 
-    def poll(self, tempo: Tempo, bpm: float, elapsed: float) -> BeatEvent | None:
-        """`tempo` is as the last frame left it, `elapsed` seconds ago, and `bpm` is the sheet's."""
+    def poll(self, tempo: Tempo, bpm: float, then: float) -> BeatEvent | None:
+        """`tempo` is as the last frame left it, at the moment `then`, and `bpm` is the sheet's."""
         if self._thread is None:
             self._agreed, self._taps, self._company_at = bpm, tempo.taps, time.monotonic()
             self._thread = threading.Thread(target=self._join, name="afield Link", daemon=True)
@@ -46,20 +46,30 @@ class LinkSession:
         link.quantum = tempo.bar
         if bpm != self._agreed:
             link.tempo = self._agreed = bpm
-        # The session's beat, now, is this far ahead of the sheet's in the last frame.
-        lead = (elapsed + tempo.offset) * link.tempo / 60
-        theirs, shared = link.beat - lead, round(link.tempo, 2)
-        strayed = abs(tempo.behind(theirs, tempo.bar)) > _TOLERANCE * shared / 60
+        pace, shared = link.tempo / 60, round(link.tempo, 2)
+
+        def lead() -> float:
+            """How far the session's beat is now ahead of the sheet's in the last frame."""
+            return float((time.monotonic() - then + tempo.offset) * pace)
+
+        least, beat, most = lead(), link.beat, lead()
+        if most - least > _TOLERANCE * pace / 2:
+            return None  # this thread was held up, so there is no knowing when it read the beat
+        theirs = beat - most
+        strayed = abs(tempo.behind(theirs, tempo.bar)) > _TOLERANCE * pace
         alone = self._is_alone(link)
         if self._taps != tempo.taps:
             self._taps = tempo.taps
-            link.force_beat(tempo.exact + lead)
+            link.force_beat(tempo.exact + lead())
         elif strayed and alone:
             # Unlike a tap, this could not move a peer that has just come.
-            link.request_beat(tempo.exact + lead)
+            link.request_beat(tempo.exact + lead())
         elif strayed or abs(shared - bpm) > 0.006:
             self._agreed = shared
             return BeatEvent(shared, theirs % tempo.bar, tempo.bar)
+        # Not before it has the sheet's beat: a request that crossed with the joining of a session
+        # would give that the sheet's tempo.
+        link.enabled = True
         return None
 
     def close(self) -> None:
@@ -87,7 +97,7 @@ class LinkSession:
         except Error as error:
             notice("link", error.message)
             return
-        link.enabled, self._link = True, link
+        self._link = link
         self._closing.wait()
         # It is destroyed here, and not on the frame loop, since it waits for its own threads.
         link.enabled, self._link = False, None

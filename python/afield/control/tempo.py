@@ -88,7 +88,7 @@ class Tempo:
     def advance(self, time: float, x: float, bpm: float) -> None:
         bpm = min(max(bpm, SLOWEST), FASTEST)
         self._before = None if self._time is None else self.beat
-        self._time = time
+        onward, self._time = self._time is not None and time >= self._time, time
         if self._bpm is None:
             self._bpm, self._anchor = bpm, (self.offset, 0.0)
         beat = self._anchor[1] + (time - self._anchor[0]) * self._bpm / 60
@@ -104,8 +104,7 @@ class Tempo:
             self._anchor = (time, beat)
         self.exact, self._bpm, self._tapped = beat, bpm, False
         # A step back over a beat would fire its handlers twice.
-        waits = self.follow in ("link", "sound") and self._before is not None
-        self.beat = max(beat, self.beat) if waits and self.beat - beat <= 0.5 else beat
+        self.beat = max(beat, self.beat) if onward and self.follow in ("link", "sound") else beat
 
     def _clocked(self, time: float, running: float) -> float:
         """The beat runs on between ticks, but never past the next."""

@@ -172,6 +172,10 @@ class LiveSet:
         shared = self._beat.share(resting, self._opening)
         return [*admitted, *played, *heard, *shared]
 
+    def date_frame(self, moment: float) -> None:
+        """After `admit`: the frame's time was read at this moment of the monotonic clock."""
+        self._beat.frame_at = moment
+
     def handle(self, event: SetEvent) -> TakeReply | None:
         """Apply an event, and give its reply if that has anything to say."""
         match event:

@@ -27,7 +27,8 @@ class SharedBeat:
         self._tempo = tempo
         self._parameters = parameters
         self._controllers = controllers
-        self._shared_at = time.monotonic()
+        #: The moment of the monotonic clock for which the latest frame's time stands.
+        self.frame_at = time.monotonic()
 
     def configure(self, table: dict[str, Any]) -> None:
         """Give the tempo its table of sheet.toml."""
@@ -39,17 +40,17 @@ class SharedBeat:
 
     def share(self, resting: bool, opening: bool) -> list[BeatEvent]:
         """Send what the last frame left, and hear what others say of its beat."""
-        tempo, then = self._tempo, self._shared_at
+        tempo, then = self._tempo, self.frame_at
         bpm = min(max(self._parameters["_tempo.bpm"], SLOWEST), FASTEST)
         in_song = tempo.follow == "timeline"
-        pace = 0.0 if resting else bpm * (clock_speeds["timeline"] if in_song else 1.0)
+        pace = 0.0 if resting or opening else bpm * (clock_speeds["timeline"] if in_song else 1.0)
         self._controllers.send(
             Pulse(then, tempo.exact, pace, tempo.bar, in_song) if pace > 0 else None
         )
-        self._shared_at = time.monotonic()
+        self.frame_at = time.monotonic()
         if resting or opening or not self.link:
             return []
-        event = self.link.poll(tempo, bpm, self._shared_at - then)
+        event = self.link.poll(tempo, bpm, then)
         return [event] if event else []
 
     def follow_sound(self, mixer: "Mixer") -> None:

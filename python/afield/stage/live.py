@@ -120,6 +120,7 @@ class Loop:
         # Opening may have taken a while, and that is no part of the show.
         self._last = time.monotonic()
         self._origin = self._last - stage.clock.time
+        stage.live_set.date_frame(self._last)
         while True:
             moving = self._is_moving()
             skipped = self._doze() if moving and self._is_quiet() else 0
@@ -127,6 +128,7 @@ class Loop:
             self._network.pump(stage.canvas)
             events = self._gather()
             now = time.monotonic()
+            stage.live_set.date_frame(now)
             if not moving and stage.clock.playing:
                 self._origin += now - self._last
                 self._last = now
