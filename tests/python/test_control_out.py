@@ -2,6 +2,7 @@
 
 import os
 import queue
+import signal
 import socket
 import subprocess
 import threading
@@ -22,7 +23,7 @@ from afield.control import echoes, midi, midi_ports, osc
 from afield.control.osc_packets import PacketReader
 from afield.control.sending import outbox
 from peers import QUIET, peer
-from playing import until
+from playing import Playing, until
 from set_rig import Rig, free_port
 
 CLOCK, START, CONTINUE, STOP = [0xF8], [0xFA], [0xFB], [0xFC]
@@ -196,6 +197,30 @@ def test_a_box_sends_midi_from_its_first_line(jack, rig):
         assert not listening(rig)
 
 
+def test_no_note_outlasts_its_run_or_a_stage_that_is_killed(jack, tmp_path):
+    def notes(*numbers):
+        return "".join(f'sendMidi("note/1/{number}")\n' for number in numbers)
+
+    def gets(*messages):
+        show.until(lambda: len(synth.got) >= len(messages))
+        assert synth.got[: len(messages)] == list(messages)
+        del synth.got[: len(messages)]
+
+    files = {"a.py": notes(60, 64), "sheet.toml": 'midi.to = ["synth"]'}
+    backend = {"MIDO_BACKEND": "mido.backends.rtmidi/UNIX_JACK"}
+    with Device("Synth") as synth, Playing(tmp_path, files, env=backend) as show:
+        gets([0x90, 60, 127], [0x90, 64, 127])
+        show.save("a.py", notes(60, 63))
+        gets([0x90, 60, 127], [0x90, 63, 127], [0x90, 64, 0])
+        show.run('sendMidi("cc/2/64"); sendMidi([0xFA]); sendMidi([0x80, 63, 9])')
+        show.run('sendMidi("cc/2/1")')
+        gets([0xB1, 64, 127], START, [0x80, 63, 9], [0xB1, 1, 127])
+        os.kill(show.status()["pid"], signal.SIGKILL)
+        endings = [[0x90, 60, 0], [0xB1, 64, 0], STOP]
+        show.until(lambda: all(it in synth.got for it in endings))
+        assert [0x90, 63, 0] not in synth.got
+
+
 def test_a_jack_server_that_goes_holds_up_no_frame_and_is_joined_again(jack, rig, monkeypatch):
     """RtMidi would wait for ever, with Python's lock, for room to send to it."""
     monkeypatch.setenv("JACK_DEFAULT_SERVER", name := f"{jack}-b")
@@ -218,27 +243,44 @@ def test_a_jack_server_that_goes_holds_up_no_frame_and_is_joined_again(jack, rig
 
 @pytest.mark.parametrize("follow", ["time", "timeline"])
 def test_the_clock_starts_in_place_and_gives_24_ticks_a_beat(jack, rig, follow):
+    def now():
+        return (time.monotonic() - rig.origin) * 5
+
+    def reached():
+        return start + drums.got[drums.got.index(opening[-1]) :].count(CLOCK) / 24
+
     with Device("Drums") as drums:
-        rig.configure(f'midi.clock = ["drums"]\ntempo = {{ bpm = 300, follow = "{follow}" }}')
-        rig.origin = time.monotonic() - 1
+        tempo = f'bpm = 300, bar = 32, follow = "{follow}"'
+        rig.configure(f'midi.clock = ["drums"]\ntempo = {{ {tempo} }}')
+        until(lambda: outbox.open_midi(["drums"]).names)
+        rig.origin = time.monotonic() - 30 / 5
         play_until(rig, lambda: START in drums.got or CONTINUE in drums.got)
-        began = _engine.clock().beat
-        play_until(rig, lambda: _engine.clock().beat > began + 3)
-        before = _engine.clock().beat
+        opening = [it for it in drums.got if it != CLOCK]
+        if follow == "timeline":
+            (status, low, high), last = opening
+            assert (status, last) == (0xF2, CONTINUE)
+            start = (low + 128 * high) / 4
+        else:
+            assert opening == [START]
+            start = now() // 32 * 32
+        play_until(rig, lambda: reached() > max(start + 3, _engine.clock().beat - 0.5))
         rig.live_set.advance(False, 1.0)
         rig.live_set.admit([])
-        after = (time.monotonic() - rig.origin) * 5
+        stopped = now()
         until(lambda: drums.got[-1] == STOP)
-    *opening, _ = (it for it in drums.got if it != CLOCK)
-    ticks = drums.got[drums.got.index(opening[-1]) :].count(CLOCK)
-    if follow == "timeline":
-        (status, low, high), last = opening[-2:]
-        assert (status, last) == (0xF2, CONTINUE)
-        starts = [(low + 128 * high) / 4]
-    else:
-        assert opening[-1] == START
-        starts = range(0, int(began) + 2, 4)
-    assert any(before - 0.5 < start + ticks / 24 < after + 0.5 for start in starts)
+        assert reached() < stopped + 0.5
+    assert [it for it in drums.got if it != CLOCK] == [*opening, STOP]
+
+
+def test_a_late_frame_does_not_move_the_clock(rig, monkeypatch):
+    pulses = []
+    monkeypatch.setattr(rig.live_set.controllers, "send", pulses.append)
+    rig.origin = time.monotonic() - 10
+    rig.live()
+    rig.frame(at=15)
+    rig.live()
+    assert pulses[0] is None
+    assert pulses[1].ticks(rig.origin + 20) == pytest.approx(40 * 24)
 
 
 @pytest.mark.parametrize("source", ["cc/3/9", "note/16/127", "bend/1", "pressure/2"])

@@ -80,6 +80,7 @@ class Controllers:
 
     def send(self, pulse: Pulse | None) -> None:
         """Call it between live frames, with the last one's beat, or None if that stands still."""
+        outbox.end_orphans()
         self._feedback.send()
         if "to" in self._settings.get("midi", {}):
             outbox.open_midi([])  # even if it names none, so that the editor can list them

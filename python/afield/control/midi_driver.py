@@ -1,4 +1,4 @@
-"""MIDI ports through RtMidi in a worker, with the calls that mido has for any of its back ends.
+"""MIDI ports through RtMidi in a worker, whose inputs open as those of mido's back ends do.
 
 A port's `send` only queues. All else waits, and is for the thread of a `PortWatcher`.
 """
@@ -19,10 +19,10 @@ _QUEUED = 8192  # messages
 _TURN_SECONDS = 0.05
 
 
-def open_driver() -> Any:
-    """mido's MIDO_BACKEND chooses, as with "mido.backends.rtmidi/UNIX_JACK"."""
+def open_driver(sends: bool) -> Any:
+    """mido's MIDO_BACKEND chooses, as with "mido.backends.rtmidi/UNIX_JACK". Only RtMidi sends."""
     mido = require("mido", "midi")
-    if not mido.backend.name.endswith(".rtmidi"):
+    if not (sends or mido.backend.name.endswith(".rtmidi")):
         return mido
     if not mido.backend.api and (refusal := devices.midi_refusal()):
         raise Error(f"there is no MIDI on this machine, since {refusal}")
@@ -33,7 +33,7 @@ class Driver:
     """Its calls raise Error if the worker has ended with all of its ports, and else OSError."""
 
     def __init__(self, api: str) -> None:
-        self._worker = Worker("afield.control.midi_worker", api)
+        self._worker = Worker("afield.control.midi_worker", api, outlasts=True)
         self._decode = require("mido", "midi").Message.from_bytes
         self._callbacks: dict[str, Callable[[Any, float], None]] = {}
         self._unsent: queue.SimpleQueue[tuple[str, list[int]] | threading.Event]
@@ -69,9 +69,10 @@ class Driver:
         sent.wait(1.0)
 
     def close(self) -> None:
-        with contextlib.suppress(Error):
+        """It closes the ports that are open, after what is queued, and leaves no note sounding."""
+        with contextlib.suppress(Error, OSError):
             if self._worker.running:
-                self._worker.call("leave")
+                self._send(0)
         self._worker.close()
 
     def _send(self, wait: float) -> None:
@@ -95,16 +96,15 @@ class Port:
     def __init__(self, driver: Driver, name: str) -> None:
         self._driver, self._name = driver, name
 
-    def send(self, message: Any) -> None:
+    def send(self, data: bytes) -> None:
         if self._driver._unsent.qsize() < _QUEUED:
-            self._driver._unsent.put((self._name, message.bytes()))
+            self._driver._unsent.put((self._name, list(data)))
         else:
             notice(f"midi {self._name}", f"{self._name} is too slow for its MIDI: some is dropped")
 
     def close(self) -> None:
         self._driver._callbacks.pop(self._name, None)
         if self._driver._worker.running:
-            self._driver._send(0)
             self._driver._call("close", self._name)
         else:  # or it would be played when the device is back
             self._driver._unsent = queue.SimpleQueue()

@@ -4,25 +4,21 @@ import threading
 from collections import deque
 from typing import Any
 
-from afield._extras import require
-from afield.api.notices import notice
-from afield.control.midi_driver import Driver
-from afield.control.midi_ports import FAILURES, PortWatcher, named
+from afield.control.midi_ports import PortWatcher, named
 
 _MAX_WAITING = 1024
-_NOTE_OFF, _NOTE_ON = 0x80, 0x90
 
 
 class MidiOutputs(PortWatcher):
     """What is sent to a device that is missing is dropped. Safe on any thread."""
+
+    _sends = True
 
     def __init__(self) -> None:
         #: Sent before their devices had been looked for.
         self._waiting: deque[tuple[list[str], bytes]] = deque(maxlen=_MAX_WAITING)
         self._looked_for: list[str] = []
         self._settled = threading.Event()
-        self._sounding: set[tuple[str, int, int]] = set()  # a port, a channel and a note
-        self._mido: Any = None
         super().__init__([])
 
     def want(self, parts: list[str]) -> None:
@@ -36,7 +32,7 @@ class MidiOutputs(PortWatcher):
     def settle(self) -> None:
         """Wait until all that are wanted have been looked for, and have what was sent."""
         self._settled.wait(10.0)
-        if self._ports and isinstance(self._driver, Driver):
+        if self._ports:
             self._driver.flush()
 
     def send(self, parts: list[str], data: bytes) -> None:
@@ -51,22 +47,8 @@ class MidiOutputs(PortWatcher):
     def send_to(self, name: str, data: bytes) -> None:
         """To the open port of just this name."""
         with self._lock:
-            if name not in self._ports:
-                return
-            try:
-                self._ports[name].send(self._mido.Message.from_bytes(data))
-            except FAILURES as error:
-                notice(f"midi {name}", f"cannot send to the MIDI device {name}: {error}")
-            if data[0] & 0xF0 == _NOTE_ON and data[2]:
-                self._sounding.add((name, data[0] & 0x0F, data[1]))
-            elif data[0] & 0xF0 in (_NOTE_ON, _NOTE_OFF):
-                self._sounding.discard((name, data[0] & 0x0F, data[1]))
-
-    def close(self) -> None:
-        """No note is left sounding, and so no lamp lit."""
-        for name, channel, note in sorted(self._sounding):
-            self.send_to(name, bytes([_NOTE_ON | channel, note, 0]))
-        super().close()
+            if name in self._ports:
+                self._ports[name].send(data)
 
     def _deliver(self, parts: list[str], data: bytes) -> None:
         for name in self._ports:
@@ -77,7 +59,6 @@ class MidiOutputs(PortWatcher):
         return list(driver.get_output_names())
 
     def _open(self, driver: Any, name: str) -> Any:
-        self._mido = require("mido", "midi")
         return driver.open_output(name)
 
     def _scanned(self, wanted: list[str]) -> None:

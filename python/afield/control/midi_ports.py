@@ -22,6 +22,8 @@ def named(name: str, parts: list[str]) -> bool:
 class PortWatcher:
     """A thread that holds open each port with one of `wanted` in its name."""
 
+    _sends = False
+
     def __init__(self, wanted: list[str]) -> None:
         self.wanted = wanted
         #: The ports that are open, and all that there are.
@@ -62,7 +64,7 @@ class PortWatcher:
             self._wake.clear()
             wanted, due = self.wanted, time.monotonic() + SCAN_SECONDS
             try:
-                self._driver = self._driver or open_driver()
+                self._driver = self._driver or open_driver(self._sends)
                 self._scan(self._driver, wanted)
                 worked = True
                 self._scanned(wanted)
@@ -80,9 +82,10 @@ class PortWatcher:
             self._scanned(wanted)
             if not self._closing:
                 self._wake.wait(due - time.monotonic() if worked else 10 * SCAN_SECONDS)
-        self._lose(list(self._ports), list(self._ports))
         if isinstance(self._driver, Driver):
             self._driver.close()
+        else:
+            self._lose(list(self._ports), list(self._ports))
 
     def _is_due(self, moment: float) -> bool:
         return self._closing or self._wake.is_set() or time.monotonic() >= moment

@@ -6,15 +6,18 @@ playing sheet and a script send anything.
 
 import math
 import re
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
 from afield import _context
+from afield._engine import Run
 from afield._extras import require
 from afield.api.arguments import finite
 from afield.api.notices import notice
 from afield.control.midi import encode
+from afield.control.midi_notes import ending_of
 from afield.control.midi_out import MidiOutputs
 from afield.control.osc_out import OscDestination
 from afield.errors import ArgumentError, Error
@@ -38,6 +41,8 @@ class Outbox:
         self.midi_to: list[str] = []
         self.midi: MidiOutputs | None = None
         self._osc: dict[tuple[str, int], OscDestination] = {}
+        #: By where it went and the message that ends it: the runs that began each sounding note.
+        self._notes: dict[tuple[tuple[str, ...], bytes], set[Run]] = {}
 
     def configure(self, settings: Settings) -> None:
         place = settings.get("osc", {}).get("to")
@@ -52,6 +57,24 @@ class Outbox:
         self.midi = self.midi or MidiOutputs()
         self.midi.want(parts)
         return self.midi
+
+    def send_midi(self, parts: list[str], data: bytes) -> None:
+        outputs = self.open_midi(parts)
+        outputs.send(parts, data)
+        ending, going = ending_of(data)
+        if not going:
+            self._notes.pop((tuple(parts), ending), None)
+        elif threading.current_thread() is threading.main_thread():  # no other knows its run
+            self._notes.setdefault((tuple(parts), ending), set()).add(Run.current())
+        if _context.current().mode == "script":
+            outputs.settle()
+
+    def end_orphans(self) -> None:
+        """End the notes that only ended runs began, since no code is left that would."""
+        for (parts, ending), runs in list(self._notes.items()):
+            runs -= {run for run in runs if run.retired}
+            if not runs:
+                self.send_midi(list(parts), ending)
 
     def open_osc(self, place: tuple[str, int]) -> OscDestination:
         if place not in self._osc and len(self._osc) == _MAX_DESTINATIONS:
@@ -86,7 +109,7 @@ class Outbox:
         for port in (self.midi, *self._osc.values()):
             if port:
                 port.close()
-        self.midi, self._osc = None, {}
+        self.midi, self._osc, self._notes = None, {}, {}
         self.configure({})
 
 
@@ -145,9 +168,12 @@ def sendMidi(message: str | Sequence[int], value: float = 1.0, *, to: str | None
     """Send MIDI to each device with `to` in its name, or else to `to` in sheet.toml's [midi].
 
     `message` is named as a binding's source is, such as "note/1/60" or "cc/1/74", and `value` goes
-    from 0 to 1. A note ends with 0, or else as the sheet closes. Or `message` is the bytes of any
-    one message, such as [0x90, 60, 5] or a system exclusive. A device that is missing gets one
-    warning. Nothing is sent from a render, a replay, `check` or the cue.
+    from 0 to 1. Or `message` is the bytes of any one message, such as [0x90, 60, 5] or a system
+    exclusive. A device that is missing gets one warning. Nothing is sent from a render, a replay,
+    `check` or the cue.
+
+    A note, or the sustain pedal, ends with 0. Otherwise it ends with the run that began it: when
+    its box is edited or stopped, or the show or script ends or crashes.
     """
     data = _named_message(message, value) if isinstance(message, str) else _whole_message(message)
     if to is not None and not isinstance(to, str):
@@ -158,10 +184,7 @@ def sendMidi(message: str | Sequence[int], value: float = 1.0, *, to: str | None
             'or put to = ["part of a name"] under [midi] in sheet.toml'
         )
     if _context.is_live():
-        outputs = outbox.open_midi(parts)
-        outputs.send(parts, data)
-        if _context.current().mode == "script":
-            outputs.settle()
+        outbox.send_midi(parts, data)
 
 
 def _named_message(name: str, value: Any) -> bytes:

@@ -47,6 +47,11 @@ def start(words: list[str], **options: Any) -> "subprocess.Popen[Any]":
     return subprocess.Popen(words, **options)
 
 
+def start_to_outlast(words: list[str], **options: Any) -> "subprocess.Popen[Any]":
+    """As `start`, for one that is spared when this stage is ended with all that it started."""
+    return subprocess.Popen(words, start_new_session=True, **options)
+
+
 def start_detached(
     words: list[str], stdout: int = subprocess.DEVNULL, stderr: int | IO[bytes] = subprocess.DEVNULL
 ) -> "subprocess.Popen[bytes]":

@@ -52,7 +52,15 @@ def start(words: list[str], **options: Any) -> "subprocess.Popen[Any]":
     if words[0] == sys.executable != real:
         words = [real, *words[1:]]
         options["env"] = {**options.get("env", os.environ), "__PYVENV_LAUNCHER__": sys.executable}
-    return subprocess.Popen(words, creationflags=subprocess.CREATE_NO_WINDOW, **options)
+    flags = subprocess.CREATE_NO_WINDOW | options.pop("creationflags", 0)
+    return subprocess.Popen(words, creationflags=flags, **options)
+
+
+def start_to_outlast(words: list[str], **options: Any) -> "subprocess.Popen[Any]":
+    try:
+        return start(words, creationflags=subprocess.CREATE_BREAKAWAY_FROM_JOB, **options)
+    except PermissionError:  # a script, in another program's job, which nothing may leave
+        return start(words, **options)
 
 
 def start_detached(
