@@ -88,7 +88,8 @@ std::optional<Reading> Probe::readKernel(cl::Kernel& kernel, const Selection& se
     const Source source = Source::text(text->source.text(), std::move(places));
     variant_ = {.key = std::move(key),
                 .expression = std::move(text->expression),
-                .build = cl::Build({context, {source}, kernel.options()})};
+                .build = cl::Build({context, {source}, kernel.options()}),
+                .skipsUnseen = text->skipsUnseen};
   }
   cl::Range range = original.plan.range;
   if (range.global.count != 2) {
@@ -123,15 +124,19 @@ std::optional<Reading> Probe::readKernel(cl::Kernel& kernel, const Selection& se
     range.local = cl::plainLocal(cl::checked(range, limits, kernel.name()), limits);
   }
 
-  const Grid grid = sight.gridOver(size);
-  std::vector<int64_t> numbers{grid.x, grid.y, grid.stride, grid.columns, grid.rows, sight.visit};
-  numbers.resize(kTapHeader + kTapCell * grid.count());
-  const cl::Memory::Ptr tap = cl::Memory::make(context, numbers);
-  entry.slots().front().set(tap);
+  const bool inBands = drawn && variant_.skipsUnseen;
   copyArguments(original, entry, std::move(drawn));
-  cl::launch(entry, range, {});
-  tap->read(numbers.data(), tap->size());
-  Reading reading = decodeCells(std::span(numbers).subspan(kTapHeader), grid);
+  const auto read = [&](const Grid& grid) {
+    std::vector<int64_t> numbers{grid.x, grid.y, grid.stride, grid.columns, grid.rows, sight.visit};
+    numbers.resize(kTapHeader + kTapCell * grid.count());
+    const cl::Memory::Ptr tap = cl::Memory::make(context, numbers);
+    entry.slots().front().set(tap);
+    cl::launch(entry, range, {});
+    tap->read(numbers.data(), tap->size());
+    return decodeCells(std::span(numbers).subspan(kTapHeader), grid);
+  };
+  const Grid whole = sight.gridOver(size);
+  Reading reading = inBands ? readInBands(whole, sight.visit, read) : read(whole);
   reading.expression = variant_.expression;
   return reading;
 }

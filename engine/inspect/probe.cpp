@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <chrono>
+
 #include "core/hash.h"
 #include "picture/step.h"
 
@@ -11,6 +14,36 @@ namespace afield::inspect {
 std::string Probe::keyOf(const Selection& selection, std::string_view built) {
   const auto& [file, text, line, column, endLine, endColumn] = selection;
   return digest({file, text, fmt::format("{} {} {} {}", line, column, endLine, endColumn), built});
+}
+
+Reading Probe::readInBands(const Grid& grid, int visit,
+                           const std::function<Reading(const Grid&)>& read) {
+  constexpr int kBandRows = 2;
+  constexpr std::chrono::milliseconds kTurn(3);
+  const auto end = std::chrono::steady_clock::now() + kTurn;
+  if (!variant_.partial || variant_.partial->grid != grid || variant_.visit != visit) {
+    variant_.partial = Reading(grid);
+    variant_.rows = 0;
+    variant_.visit = visit;
+  }
+  Reading& whole = variant_.partial.value();
+  while (variant_.rows < grid.rows) {
+    Grid band = grid;
+    band.y += variant_.rows * grid.stride;
+    band.rows = std::clamp(kBandRows / grid.stride, 1, grid.rows - variant_.rows);
+    const Reading part = read(band);
+    std::ranges::copy(part.cells, &whole.cells[Reading::kCell * grid.columns * variant_.rows]);
+    if (!part.type.empty()) {
+      whole.type = part.type;
+      whole.width = part.width;
+    }
+    variant_.rows += band.rows;
+    if (variant_.rows < grid.rows && std::chrono::steady_clock::now() > end)
+      throw builds::Pending();
+  }
+  Reading finished = std::move(whole);
+  variant_.partial.reset();
+  return finished;
 }
 
 std::optional<Reading> Probe::read(const Selection& selection, const Sight& sight) {

@@ -3,6 +3,8 @@
 // the original writes to is touched.
 #pragma once
 
+#include <functional>
+
 #include "cl/kernel.h"
 #include "inspect/probe_text.h"
 #include "inspect/reading.h"
@@ -13,7 +15,7 @@ namespace afield::inspect {
 class Probe {
  public:
   /// Nothing if no live shader or kernel has those lines. Throws Error, or builds::Pending while
-  /// builds are deferred. It keeps the variant, so ask the same probe again.
+  /// the variant is being built, or a progressive picture is partly read: ask the same probe again.
   std::optional<Reading> read(const Selection& selection, const Sight& sight);
 
  private:
@@ -23,12 +25,19 @@ class Probe {
     builds::JobPtr job;
     std::vector<gl::Stage> stages;
     std::optional<cl::Build> build;
+    bool skipsUnseen = false;
+    std::optional<Reading> partial;  ///< whose first `rows` have been read, for `visit`
+    int rows = 0;
+    int visit = 0;
   };
 
   Reading readShader(scene::Shader& shader, const Selection& selection, const Sight& sight);
   /// Nothing if the kernel never comes to the selection.
   std::optional<Reading> readKernel(cl::Kernel& kernel, const Selection& selection,
                                     const Sight& sight);
+  /// Reads a few more rows of a picture that is too slow to draw between two frames. Throws
+  /// builds::Pending until it has them all.
+  Reading readInBands(const Grid& grid, int visit, const std::function<Reading(const Grid&)>& read);
   static std::string keyOf(const Selection& selection, std::string_view built);
 
   Variant variant_;

@@ -93,14 +93,15 @@ void passBuffer(const Outline& at, const Names& called, Rewriter& rewriter) {
 
 /// The probe runs between the show's frames, so work-items whose values are not wanted leave at
 /// once, unless the others may count on them.
-void skipUnseen(const Outline& at, std::string_view kernel, Rewriter& rewriter) {
+bool skipUnseen(const Outline& at, std::string_view kernel, Rewriter& rewriter) {
   for (const char* word : {"barrier", "atomic_", "atom_", "work_group_", "sub_group_"}) {
-    if (at.text().find(word) != std::string::npos) return;
+    if (at.text().find(word) != std::string::npos) return false;
   }
   for (const Outline::Function& function : at.functions()) {
     if (function.body != 0 && at[function.name] == kernel)
       rewriter.insertAfter(at[function.body], "if (!_afProbeCell(_afTap)) return;");
   }
+  return true;
 }
 
 }  // namespace
@@ -132,12 +133,13 @@ std::optional<ProbeText> probingKernel(const Expanded& source, std::string_view 
   if (!callers.called.contains(kernel)) return {};
   Rewriter rewriter(at.text());
   passBuffer(at, callers.called, rewriter);
-  skipUnseen(at, kernel, rewriter);
+  const bool skips = skipUnseen(at, kernel, rewriter);
   for (size_t i = 0; i < at.size(); ++i) {
     if (at[i] == "printf" && at.functionAround(i) != nullptr)
       rewriter.replace(at[i], "0 && printf");
   }
   ProbeText made = finishTap(at, tap, rewriter);
+  made.skipsUnseen = skips;
   made.source.insert(0, files::read(files::shipped("kernels/engine/tap.cl")));
   return made;
 }

@@ -11,6 +11,7 @@ namespace afield::inspect {
 struct ProbeText {
   Expanded source;
   std::string expression;
+  bool skipsUnseen = false;  ///< whether a kernel's work-items that are off the grid cost nothing
 };
 
 /// Its main() writes the value in place of a colour. Throws Error for a bad selection.

@@ -19,6 +19,7 @@ struct Grid {
   int columns = 0;
   int rows = 0;
 
+  bool operator==(const Grid&) const = default;
   size_t count() const { return size_t{1} * columns * rows; }
 };
 

@@ -15,7 +15,7 @@ namespace {
 using Links = std::vector<const scene::Attachment*>;
 
 /// What a draw writes, as shaders/probe/after.glsl numbers them.
-enum class Written : uint8_t { Values, Visits, HighHalves };
+enum class Written : uint8_t { ThreeValuesAndVisits, FourValues, HighHalves };
 
 /// Adds the way to each visible mesh that the shader draws.
 void findMeshes(scene::Node& node, const scene::Shader& shader, bool below, Links& way,
@@ -54,8 +54,17 @@ class ShaderDraw {
     if (meshes_.empty()) throw Error("this shader draws no mesh now");
   }
 
-  std::vector<float> operator()(Written written, int visit, const Grid& grid) {
-    const picture::TexturePtr target = picture::takeTexture(grid.whole);
+  /// Draws only the rows of this grid from now on, in the pairs that derivatives are taken over.
+  const gl::Rect& keepTo(const Grid& grid) {
+    const int bottom = grid.y / 2 * 2;
+    const int top = (grid.y + (grid.rows - 1) * grid.stride) / 2 * 2 + 2;
+    view_.region = {0, bottom, view_.width, std::min(top, view_.height) - bottom};
+    return view_.region;
+  }
+
+  std::vector<float> operator()(Written written, int visit, Grid grid) {
+    const picture::TexturePtr target = picture::takeTexture({view_.width, view_.region.height});
+    grid.y -= view_.region.y;
     gl::NamedUniform asked("_afProbeAsked");
     asked.value.set(std::array{static_cast<double>(written), static_cast<double>(visit)});
     {
@@ -100,17 +109,23 @@ Reading readDraws(ShaderDraw& draw, const Grid& grid, int visit) {
   constexpr std::array kScalars{"float", "int", "uint", "bool"};
   constexpr std::array kVectors{"vec", "ivec", "uvec", "bvec"};
   Reading reading(grid);
-  const std::vector<float> values = draw(Written::Values, visit, grid);
-  const std::vector<float> visits = draw(Written::Visits, visit, grid);
+  const std::vector<float> first = draw(Written::ThreeValuesAndVisits, visit, grid);
   size_t element = 0;
   for (size_t i = 0; i < grid.count(); ++i) {
-    std::copy_n(&values[4 * i], 4, &reading.cells[Reading::kCell * i]);
-    reading.cells[Reading::kCell * i + 4] = visits[4 * i];
-    if (visits[4 * i] == 0 || !reading.type.empty()) continue;
-    element = static_cast<size_t>(visits[4 * i + 1]);
-    reading.width = static_cast<int>(visits[4 * i + 2]);
+    const auto about = static_cast<size_t>(first[4 * i + 3]);
+    const size_t visits = about / 32;
+    std::copy_n(&first[4 * i], 3, &reading.cells[Reading::kCell * i]);
+    reading.cells[Reading::kCell * i + 4] = static_cast<double>(visits);
+    if (visits == 0 || !reading.type.empty()) continue;
+    element = about / 8 % 4;
+    reading.width = static_cast<int>(about % 8);
     reading.type = reading.width == 1 ? kScalars.at(element)
                                       : fmt::format("{}{}", kVectors.at(element), reading.width);
+  }
+  if (reading.width == 4) {
+    const std::vector<float> values = draw(Written::FourValues, visit, grid);
+    for (size_t i = 0; i < grid.count(); ++i)
+      reading.cells[Reading::kCell * i + 3] = values[4 * i + 3];
   }
   if (element != 1 && element != 2) return reading;
   const std::vector<float> high = draw(Written::HighHalves, visit, grid);
@@ -126,12 +141,12 @@ Reading Probe::readShader(scene::Shader& shader, const Selection& selection, con
   std::string key =
       keyOf(selection, text.vertex.text() + text.geometry.text() + text.fragment.text());
   if (key != variant_.key) {
-    auto [fragment, expression] = probingShader(text.fragment, selection);
+    ProbeText probing = probingShader(text.fragment, selection);
     std::vector<gl::Stage> stages =
-        gl::prepareStages({text.vertex, text.geometry, std::move(fragment)});
+        gl::prepareStages({text.vertex, text.geometry, std::move(probing.source)});
     builds::JobPtr job =
         gl::Program::start(stages, gl::attributeLocations(), gl::warmupFor(probingState(shader)));
-    variant_ = {std::move(key), std::move(expression), std::move(job), std::move(stages)};
+    variant_ = {std::move(key), std::move(probing.expression), std::move(job), std::move(stages)};
   }
   gl::Linked linked(gl::Program::finish(variant_.job, variant_.stages));
   shader.connectControls(linked);
@@ -139,10 +154,14 @@ Reading Probe::readShader(scene::Shader& shader, const Selection& selection, con
   const bool progressive = scene::isProgressive(shader);
   const picture::Size size = progressive ? draftSize() : shader.lastDraw.size;
   const auto sized = progressive ? std::make_unique<picture::SizeScope>(size) : nullptr;
-  std::optional<picture::SampleScope> sample;
-  if (progressive) sample.emplace(params::Sample{});
   ShaderDraw draw(shader, linked, size);
-  Reading reading = readDraws(draw, sight.gridOver(size), sight.visit);
+  const auto readBand = [&](const Grid& band) {
+    const picture::SampleScope sample({.origin = {0, 1.0 * draw.keepTo(band).y}});
+    return readDraws(draw, band, sight.visit);
+  };
+  const Grid grid = sight.gridOver(size);
+  Reading reading =
+      progressive ? readInBands(grid, sight.visit, readBand) : readDraws(draw, grid, sight.visit);
   reading.expression = variant_.expression;
   return reading;
 }

@@ -129,7 +129,7 @@ def test_a_shader_in_a_string_is_probed_on_its_meshes_or_with_a_chains_picture(s
     _, got, visits = probe("a.py", "uv.x + «lift»")
     assert (visits == (X >= 16)).all() and (got[:, 16:] == 5).all()
     _, got, _ = probe("a.py", "«texture(image, uv) * k»")
-    assert np.allclose(got[..., :2], 3 * np.dstack([U, V]), atol=1e-4)
+    assert np.allclose(got[..., :2], 3 * np.dstack([U, V]), atol=1e-4) and (got[..., 3] == 3).all()
 
 
 KERNEL = """#define FIELD(p) ring(p, 0.5f)
@@ -174,6 +174,30 @@ def test_a_kernel_is_probed_in_its_helpers_and_on_copies_of_its_buffers(staged):
     assert (sheet.names["count"].read("int32") == 1).all()
     assert np.array_equal(sheet.pixels(), before)
     assert (sheet.output(), sheet.parameters) == ([], declared)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (
+            "a.frag",
+            "uniform int n;  // = _sample\n"
+            "void main() { vec2 at = floor(gl_FragCoord.xy) + n; _output = vec4(at, 0, 1); }",
+        ),
+        (
+            "a.cl",
+            "kernel void k(write_only image2d_t out, int n)  // = _sample\n"
+            "{ int2 at = (int2)(get_global_id(0), get_global_id(1)); write_imagef(out, at, n); }",
+        ),
+    ],
+)
+def test_the_bands_of_a_progressive_picture_join_up(staged, path, text):
+    sheet = staged({path: text})
+    sheet.finish_builds()
+    probe, want = prober(sheet), np.dstack([X, Y])
+    assert (probe(path, "2 «at» =")[1] == want).all()
+    assert (probe(path, "2 «at» =", room=(11, 11))[1] == want[::3, ::3]).all()
+    assert (probe(path, "2 «at» =", room=(4, 7), centre=(9, 10))[1] == want[7:14, 7:11]).all()
 
 
 CHAIN = """calls = []

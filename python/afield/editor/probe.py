@@ -18,8 +18,8 @@ from afield.platform import shared_memory
 from afield.protocol.replies import ProbeReply
 from afield.protocol.requests import ProbeQuery
 
-_INTERVAL = 0.2  # seconds
-_SHARE = 0.05  # the most of the stage's time that it takes
+_INTERVAL, _FRAME = 0.2, 1 / 60  # seconds
+_SHARE, _FIRST_SHARE = 0.05, 0.25  # the most of the stage's time that it takes
 _SETTLING = 1.0  # seconds that a changed text is given to be on air
 _HATCH = np.array([(34, 39, 51), (66, 52, 78)], np.uint8)
 
@@ -151,9 +151,13 @@ class Probe:
         if aims != self._aims:
             return
         now = time.monotonic()
-        self._due = now + max(_INTERVAL, reply.seconds / _SHARE)
         first = self.reading is None and not self.problem
-        self._session.news.add("reply" if first else "measured")
+        # A slow picture is read in pieces, and the user is waiting for the first.
+        share = _FIRST_SHARE if first and reply.building else _SHARE
+        interval = _FRAME if reply.building else _INTERVAL
+        self._due = now + max(interval, reply.seconds / share)
+        if not reply.building:
+            self._session.news.add("reply" if first else "measured")
         if reply.error and (first or now > self._changed_at + _SETTLING):
             self.problem = reply.error.message
         elif not (reply.error or reply.building):

@@ -44,7 +44,7 @@ class Prober(Part):
         try:
             found = self._read(query)
         except BuildPending:
-            return ProbeReply(building=True)
+            return ProbeReply(building=True, seconds=time.perf_counter() - began)
         finally:
             _engine.setBuildsDeferred(deferred)
         with shared_memory.open_file(query.file, "wb") as file:
