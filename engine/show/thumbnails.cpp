@@ -1,6 +1,7 @@
 #include "show/thumbnails.h"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 #include <utility>
 
@@ -17,19 +18,23 @@ std::vector<std::string> Thumbnails::due(const std::vector<std::string>& layers,
                                          Clock::time_point now) {
   const auto resting =
       std::ranges::count_if(layers, [&](const std::string& name) { return !mixer_.shows(name); });
+  const bool paused = std::isinf(spare);
   std::vector<std::string> found;
+  if (!paused && paid_ > now + Seconds(kAdvance / kMostShare)) return found;
   for (const std::string& layer : layers) {
-    if (mixer_.shows(layer)) continue;
-    const Record& record = records_[layer];
+    if (mixer_.shows(layer) || spare < 0) continue;
+    Record& record = records_[layer];
     const double cost = record.cost();
-    const double interval =
-        std::max(1 / kMostASecond, cost * static_cast<double>(resting) / kShare);
-    const bool waited = std::chrono::duration<double>(now - record.at).count() >= interval;
-    // An edit is shown at once if the frame has room for it, and otherwise in its turn.
+    record.interval =
+        Seconds(std::max(1 / kMostASecond, cost * static_cast<double>(resting) / kShare));
+    const bool waited = now >= record.turn + record.interval;
+    // An edit takes the next turn early if the frame has room, and otherwise waits for it.
     const bool fits = cost <= spare;
-    if (record.edited ? fits || waited : fits && waited) {
+    const bool early = fits && (paused || now >= record.turn);
+    if (record.edited ? early || waited : fits && waited) {
       found.push_back(layer);
-      spare -= cost;
+      // One whose cost is not known has the frame to itself.
+      spare -= record.seen ? cost : 1;
     }
   }
   return found;
@@ -39,12 +44,15 @@ void Thumbnails::glance(const gl::Texture& base, const scene::View& view) {
   for (const std::string& layer : glances) {
     gl::finish();
     Record& record = records_[layer];
-    record.edited = false;
-    record.at = Clock::now();
+    const Time began = Clock::now();
     mixer_.layer(layer, base, view);
     gl::finish();
-    const std::chrono::duration<double> took = Clock::now() - record.at;
-    record.seconds = {took.count() + std::exchange(record.stepping, 0), record.seconds[0]};
+    const Seconds took = Clock::now() - began + Seconds(std::exchange(record.stepping, 0));
+    record.seconds = {took.count(), record.seconds[0]};
+    record.turn = std::clamp(record.turn + record.interval, began, began + record.interval);
+    record.edited = false;
+    record.seen = true;
+    paid_ = std::max(paid_, began) + took / kMostShare;
   }
 }
 

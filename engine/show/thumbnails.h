@@ -16,8 +16,11 @@ class Thumbnails {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// Of the time, for all glances together.
+  /// Of the time, for all glances together. They are paced to take this by their usual costs.
   static constexpr double kShare = 0.015;
+  /// Whatever they cost, none begins once they have taken `kAdvance` seconds over this share.
+  static constexpr double kMostShare = 0.03;
+  static constexpr double kAdvance = 0.5;
   static constexpr double kMostASecond = 15;
 
   explicit Thumbnails(Mixer& mixer) : mixer_(mixer) {}
@@ -25,7 +28,7 @@ class Thumbnails {
   /// Says that any layer may look different, and not just for time having passed.
   void noteEdit();
   /// Those of `layers` to glance at in the next draw. One that takes over `spare` seconds would
-  /// make a frame late, so it is looked at only after an edit.
+  /// make a frame late, so it is looked at only after an edit. On pause `spare` is infinite.
   std::vector<std::string> due(const std::vector<std::string>& layers, double spare,
                                Clock::time_point now = Clock::now());
 
@@ -42,18 +45,24 @@ class Thumbnails {
   gl::Texture& draw(const std::vector<std::string>& layers, int width, int height);
 
  private:
+  using Seconds = std::chrono::duration<double>;
+  using Time = std::chrono::time_point<Clock, Seconds>;
+
   struct Record {
     /// The first draw after an edit also compiles, so the lesser of the last two counts.
     double cost() const { return std::min(seconds[0], seconds[1]); }
 
     std::array<double, 2> seconds{};
     double stepping = 0;
-    Clock::time_point at;
+    Time turn;  ///< of its last glance, which is still to come if an edit has taken it early
+    Seconds interval{};
+    bool seen = false;
     bool edited = true;
   };
 
   Mixer& mixer_;
   std::map<std::string, Record> records_;
+  Time paid_;  ///< when all the glances so far will have come down to kMostShare
   picture::TexturePtr row_;
 };
 

@@ -1,5 +1,7 @@
 """The mixer on a stage: the crossfader, mute and solo, presets on the beat, keys and thumbnails."""
 
+import time
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -269,12 +271,12 @@ def test_thumbnails_show_every_layer_and_only_a_recorded_glance_moves_a_resting_
     queries = Queries(stage.canvas, stage.boxes, stage.calls, {}, stage.vocabulary, stage.texts)
     assert queries.glances(1.0, edited=True) == []
     queries.answer(ThumbnailsQuery(preview.path, ("blue", "green", "gone", "red")))
-    assert queries.glances(1.0, edited=False) == ["blue", "gone"]
+    assert queries.glances(0.5, edited=False) == ["blue"]  # whose cost is not known
     for glances in (["blue"], [], ["blue"], []):
         show.frame(frame={"type": "frame", "time": show.count / 10, "glances": glances})
     assert show.names["at"] == [1, 1]
     assert queries.glances(0.0, edited=True) == ["gone"]  # the other would make the frame late
-    assert queries.glances(1.0, edited=False) == ["blue", "gone"]
+    assert queries.glances(np.inf, edited=False) == ["blue", "gone"]
     preview.want(80, 30)
     queries.pump(), queries.pump()
     assert preview.poll()
@@ -283,6 +285,18 @@ def test_thumbnails_show_every_layer_and_only_a_recorded_glance_moves_a_resting_
     assert not preview.pixels[:7, :, :3].any()  # a 4:3 picture in a cell of 20 by 30
     np.testing.assert_allclose(colour(show), [127.5, 127.5, 0], atol=1)
     preview.close()
+
+
+def test_a_run_of_edits_does_not_have_a_resting_layer_drawn_for_each(staged):
+    slow = "import time\nsteps = []\n_r = lambda: steps.append(time.sleep(0.01))"
+    show = staged({"a.py": slow}, 'boxes.a.layer = "a"\nlayers.a.opacity = 0')
+    show.names["steps"].clear()
+    began = time.monotonic()
+    for _ in range(30):
+        glances = show.stage.canvas._glancesDue(["a"], 1.0, True)
+        show.frame(frame={"type": "frame", "time": show.count / 10, "glances": glances})
+    # Two find its cost, one is early, and the rest have 1.5% of the time.
+    assert 1 <= len(show.names["steps"]) <= 4 + 0.015 * (time.monotonic() - began) / 0.01
 
 
 def test_a_build_is_reported_while_it_runs(staged):

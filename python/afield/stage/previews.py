@@ -2,14 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 from afield.protocol.preview import PreviewWriter
-
-#: Seconds. The first picture also compiles a shader, which is no reason to wait long for the next.
-_LONGEST_DELAY = 0.5
 
 
 class PreviewSender:
@@ -29,26 +26,20 @@ class PreviewSender:
         #: Whether the canvas has been drawn since the last picture was asked for.
         self.stale = True
         self._size = (0, 0)
-        self._due = 0.0
-        #: When the last picture's time will have come down to its share.
-        self._paid = 0.0
+        self._began = self._took = 0.0
+        #: Each picture is the same work, so one that took longer than these met a compiler.
+        self._costs = deque([0.0] * 3, maxlen=3)
         self._reading: Any = None
 
     def pump(self) -> None:
         if self._reading is not None:
-            reading, self._reading = self._reading, None
-            with self._paid_for():
-                self._writer.write(reading.result())
+            reading, self._reading, began = self._reading, None, time.monotonic()
+            self._writer.write(reading.result())
+            self._costs.append(self._took + time.monotonic() - began)
         now, size = time.monotonic(), self._writer.wanted()
-        if now >= max(self._due, self._paid) and (self.stale or size != self._size):
-            # A little early, so that it keeps step with every second frame of sixty.
-            self.stale, self._size, self._due = False, size, now + 0.9 * self._interval
-            self._paid = now
-            with self._paid_for():
-                self._reading = self._begin(*size)
-
-    @contextmanager
-    def _paid_for(self) -> Iterator[None]:
-        began = time.monotonic()
-        yield
-        self._paid += min((time.monotonic() - began) / self._share, _LONGEST_DELAY)
+        # A little early, so that it keeps step with every second frame of sixty.
+        interval = max(0.9 * self._interval, min(self._costs) / self._share)
+        if now >= self._began + interval and (self.stale or size != self._size):
+            self.stale, self._size, self._began = False, size, now
+            self._reading = self._begin(*size)
+            self._took = time.monotonic() - now
