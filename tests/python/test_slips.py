@@ -56,6 +56,8 @@ def test_hex_colours_are_taken_by_the_canvas_and_by_parameters(staged):
     [
         ({"a.py": "_below.invert().show()", "b.frag": SKY}, "no box draws before a"),
         ({"a.py": "_below.invert().show()", "a.frag": SKY}, "a.frag is a part of this box"),
+        ({"a.py": "# to come\n", "a.frag": SKY}, "a.py has no code, so a.frag is not shown"),
+        ({"a.py": "", "a.frag": SKY, "b.py": "picture('a.frag').show()"}, None),
         ({"a.py": WORLD}, "world is never shown"),
         ({"a.py": WORLD + "canvas << world"}, "does not draw a world"),
         ({"a.py": "FLine().circle(0, 0, 1)"}, "this line is never drawn"),

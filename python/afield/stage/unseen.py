@@ -24,6 +24,7 @@ _ADVICE = {
     "makeWorld": "is never shown: call its .show()",
     "FLine": "is never drawn: attach it with canvas <<",
 }
+_CODE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 _WATCHED = re.compile("makeWorld|FLine|Material")
 
 
@@ -37,12 +38,26 @@ class _Slip(NamedTuple):
 def warn_of_unshown(boxes: Boxes, console: ConsoleWriter) -> None:
     sheet = [box for box in boxes.by_name.values() if box.kind == "python"]
     for box in sheet:
+        if len(box.files) > 1 and box.run and (hidden := _hidden_by(box, sheet)):
+            text = (
+                f"{box.main} has no code, so {hidden} is not shown. Delete {box.main}, or give it "
+                "the line _r = _self.showAlone().draw"
+            )
+            console.warn_in(box.name, box.main, text)
         if box.maker or not box.run or not box.text or not _WATCHED.search(box.text):
             continue
         for line, text, name in _slips_in(box.text):
             others = (it.text for it in sheet if it is not box) if name else ()
             if not any(it is None or re.search(rf"\b{name}\b", it) for it in others):
                 console.warn_in(box.name, box.main, text, line)
+
+
+def _hidden_by(box: Box, sheet: list[Box]) -> str | None:
+    """The kernel or shader beside Python that does nothing, unless another box may use it."""
+    if box.text is None or _CODE.search(box.text):
+        return None
+    drawing = (it for it in box.files if it.lower().endswith((".cl", ".frag")))
+    return next((it for it in drawing if not any(it in (b.text or "") for b in sheet)), None)
 
 
 def below(box: Box, boxes: Boxes, canvas: Any) -> Any:
