@@ -298,8 +298,12 @@ def test_of_boxes_that_are_added_at_once_only_the_first_goes_on_air(start):
 
 def test_the_mixer_tells_what_is_unsaved_and_unseen_and_a_picture_follows_its_layer(start):
     code = '_self.param("size", 0.5)\n_self.param("pic", "layer:box2", kind="picture")'
-    toml = 'boxes.box.layer = "box2"\nboxes.box.bind.size.from = "tempo:beat"'
-    bench = start(box_py=code, sheet_toml=toml)
+    toml = """
+    boxes.box = { layer = "box2", bind.size.from = "tempo:beat" }
+    boxes.later = { run = "manual", keys.pic = [{ t = 0.0, value = "layer:box2" }] }
+    presets.p.values.box.pic = "layer:box2"
+    """
+    bench = start(box_py=code, later_py=code, sheet_toml=toml)
     session, show = bench.session, bench.show
     bench.wait(lambda: "box.size" in show.parameters and show.parameters["box.size"].value != 0.5)
     layers.play(session, "_master.blackout", True)
@@ -316,7 +320,19 @@ def test_the_mixer_tells_what_is_unsaved_and_unseen_and_a_picture_follows_its_la
     assert boxes.make(session) == "box3" and show.free_layer("box3") == "box3_2"
     assert bench.toml()["layers"]["box3"] == {"opacity": 0}  # or it would end the blackout on air
     layers.rename(session, "box2", "sea")
-    assert bench.toml()["boxes"]["box"]["params"]["pic"] == "layer:sea"
+    saved = bench.toml()
+    assert saved["boxes"]["box"]["params"]["pic"] == "layer:sea"
+    assert saved["boxes"]["later"]["keys"]["pic"] == [{"t": 0, "value": "layer:sea"}]
+    assert saved["presets"]["p"]["values"]["box"]["pic"] == "layer:sea"
+
+    # The echo of one touch does not take back the next, which the stage has yet to hear.
+    fader = "_layers.sea.opacity"
+    parameters.set_live(session, fader, 0.25)
+    post, session.post = session.post, lambda *_: None
+    parameters.set_live(session, fader, 0.75)
+    session.post = post
+    bench.value("0")
+    assert show.parameters[fader].value == 0.75
 
 
 def test_a_box_whose_deletion_waits_does_not_come_on_air_without_its_layer(start):

@@ -216,7 +216,7 @@ def test_sheet_toml_is_typed_in_while_panels_and_other_programs_change_it(start)
     bench.wait(lambda: "# theirs" in document.text)
     assert document.dirty and not document.conflict
 
-    parameters.touch_text(session, "a.title", ' 1, "2" = é\n')
+    parameters.set_live(session, "a.title", ' 1, "2" = é\n')
     parameters.touch(session, "a.n", [5.0])
     bench.wait(lambda: bench.value("title") == ' 1, "2" = é\n')
     parameters.store_preset(session, "p")

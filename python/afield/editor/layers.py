@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from msgspec.structs import replace
-
 from afield.editor import boxes, parameters
 from afield.editor.on_air import control
 from afield.editor.session import Session
@@ -17,6 +15,7 @@ from afield.protocol.events import ReleaseEvent, TouchEvent
 from afield.protocol.reports import ParameterState
 from afield.protocol.requests import SettingChange
 from afield.sheet import check_name, layer_order, sheet_order
+from afield.sheet.changes import picture_changes
 from afield.sheet.controls import key_path
 
 _UNNAMED = re.compile(r"(box|shader|kernel)\d*")
@@ -24,7 +23,7 @@ _UNNAMED = re.compile(r"(box|shader|kernel)\d*")
 
 def play(session: Session, address: str, value: Any, before: ParameterState | None = None) -> None:
     """Move a control, which is a live touch. `before` is its state when a drag began."""
-    was = before or replace(session.show.parameters[address])
+    was = before or session.show.parameters[address]
 
     def revert() -> None:
         if was.holder == "live":
@@ -74,12 +73,37 @@ def rename(session: Session, layer: str, to: str) -> None:
     for path, value in _in_presets(show, layer):
         renamed = f"_layers.{to}.{path[-1].rpartition('.')[2]}"
         changes += [(path, None), ([*path[:-1], renamed], value)]
+    old, new = f"layer:{layer}", f"layer:{to}"
+    pictures = picture_changes(show.settings, old, new, _maybe_pictures(show))
+    changes += [(list(path), value) for path, value in pictures]
+    touched = []
+    for address, it in show.parameters.items():
+        if (
+            it.kind == "picture"
+            and it.default == old
+            and not parameters.entry(show, "params", address)
+        ):
+            changes.append((key_path(address, "params"), new))
+        if it.kind == "picture" and it.holder == "live" and it.value == old:
+            touched.append(address)
     with session.undo.together(f"rename {layer}"):
         _keep_touches(session, layer)
         session.change("", changes)
-        for address, it in list(show.parameters.items()):
-            if it.kind == "picture" and it.value == f"layer:{layer}" and it.holder != "keys":
-                choose(session, address, f"layer:{to}")
+        for address in touched:
+            play(session, address, new)
+
+
+def _maybe_pictures(show: ShowState) -> list[str]:
+    """The addresses in sheet.toml that may be of pictures, as those of a stopped box may."""
+    named = [
+        f"{box}.{name}"
+        for box, table in show.settings.get("boxes", {}).items()
+        for name in (*table.get("params", ()), *table.get("keys", ()))
+    ]
+    for preset in show.settings.get("presets", {}).values():
+        named += preset.get("values", ())
+    others = {address for address, it in show.parameters.items() if it.kind != "picture"}
+    return sorted({*named} - others)
 
 
 def rename_box(session: Session, box: str, to: str) -> None:

@@ -17,6 +17,7 @@ from afield.editor.show_state import ShowState
 from afield.errors import Error
 from afield.platform import paths
 from afield.protocol.events import ReleaseEvent, TouchEvent
+from afield.protocol.message import Reply
 from afield.protocol.reports import ParameterState
 from afield.protocol.requests import SettingChange
 from afield.sheet import Sheet, check_name, natural_key
@@ -118,10 +119,6 @@ def touch(session: Session, address: str, values: list[float]) -> None:
     set_live(session, address, stored(described(session.show, address), values))
 
 
-def touch_text(session: Session, address: str, text: str) -> None:
-    set_live(session, address, text)
-
-
 def touch_picture(session: Session, address: str, name: str) -> None:
     """Raises Error for a name that stands for nothing. Only the stage can judge a camera, or a
     pattern such as f%04d.png."""
@@ -141,11 +138,22 @@ def touch_picture(session: Session, address: str, name: str) -> None:
 
 
 def set_live(session: Session, address: str, value: Any) -> None:
-    parameter = session.show.parameters.get(address)  # undo may come after its layer has gone
-    if parameter and parameter.kind != "trigger" and parameter.holder != "code":
-        # The widget must not wait for a slow stage.
-        parameter.value, parameter.holder = value, "live"
-    session.post(TouchEvent(address, value))
+    """The control shows it at once, and no echo of an earlier touch moves it back."""
+    show, event = session.show, TouchEvent(address, value)
+    parameter = show.parameters.get(address)  # undo may come after its layer has gone
+    if not parameter or parameter.kind == "trigger" or parameter.holder == "code":
+        session.post(event)
+        return
+    show.behind.setdefault(address, parameter)
+    shown = show.parameters[address] = replace(parameter, value=value, holder="live")
+
+    def answered(reply: Reply) -> None:
+        session.refused(reply)
+        if show.parameters.get(address) is shown:  # and not that of a later touch
+            show.parameters[address] = show.behind.pop(address)
+            session.news.add("parameters")
+
+    session.post(event, answered)
 
 
 def reset(session: Session, address: str) -> None:

@@ -244,6 +244,7 @@ class Session:
         self.joined = True
         self.show.reports.clear()
         self.show.parameters.clear()
+        self.show.behind.clear()
         for document in self.documents.values():
             document.played = document.disk
         unsaved = self._drafts.adopt(drafts)

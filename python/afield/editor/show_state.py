@@ -22,7 +22,6 @@ from afield.protocol.reports import (
     SetReport,
     TrialReport,
     WindowReport,
-    apply_changes,
 )
 from afield.protocol.requests import SettingChange
 from afield.sheet import boxes_in, duration, layer_order, place_boxes
@@ -52,6 +51,8 @@ class ShowState:
         self._members: dict[str | None, list[str]] = {}  # the boxes, by layer
         self.reports: dict[str, BoxState] = {}
         self.parameters: dict[str, ParameterState] = {}
+        #: The stage's last word on those that are shown as they will be, after a touch.
+        self.behind: dict[str, ParameterState] = {}
         self.clock = ClockReport()
         self.set = SetReport()
         self.clocked_at = 0.0
@@ -86,7 +87,12 @@ class ShowState:
         """Take in a report that only describes the show. Gives any news that should not wait."""
         match report:
             case ParametersReport(parameters):
-                apply_changes(self.parameters, parameters)
+                for address, told in parameters.items():
+                    if told is None:
+                        self.parameters.pop(address, None)
+                        self.behind.pop(address, None)
+                    else:
+                        (self.behind if address in self.behind else self.parameters)[address] = told
             case ClockReport(playing=playing, size=size, loop=loop):
                 before = self.clock
                 self.set_clock(report)

@@ -107,7 +107,7 @@ def renamed(
     that name are dropped. The cues that start or stop it follow, as do the parameters at `pictures`
     wherever they name it."""
     settings = parse_settings(text, file)[0]
-    mentions = (*_picture_changes(settings, box, to, pictures), *_cue_changes(settings, box, to))
+    mentions = (*picture_changes(settings, box, to, pictures), *_cue_changes(settings, box, to))
     text = changed(text, mentions, file)
     data = tomllib.loads(text)
     moves: list[tuple[tuple[str, ...], str, str]] = []
@@ -130,22 +130,22 @@ def _cue_changes(settings: Settings, box: str, to: str) -> Iterator[Change]:
                 yield ["presets", preset, key], [to if it == box else it for it in table[key]]
 
 
-def _picture_changes(
-    settings: Settings, box: str, to: str, addresses: Iterable[str]
+def picture_changes(
+    settings: Settings, old: str, new: str, addresses: Iterable[str]
 ) -> Iterator[Change]:
+    """Has these parameters name another picture, in their saved values, their keys and presets."""
     for address in addresses:
         owner, _, name = address.partition(".")
         own = box_settings(settings, owner)
-        if own["params"].get(name) == box:
-            yield key_path(address, "params"), to
-        if any(key["value"] == box for key in own["keys"].get(name, ())):
-            keys = [
-                key | {"value": to} if key["value"] == box else key for key in own["keys"][name]
-            ]
-            yield key_path(address, "keys"), keys
+        if own["params"].get(name) == old:
+            yield key_path(address, "params"), new
+        keys = own["keys"].get(name, ())
+        if any(key["value"] == old for key in keys):
+            keys = [key | {"value": new} if key["value"] == old else key for key in keys]
+            yield key_path(address, "keys"), _meaning(keys)
         for preset, table in settings.get("presets", {}).items():
-            if table.get("values", {}).get(address) == box:
-                yield ["presets", preset, "values", address], to
+            if table.get("values", {}).get(address) == old:
+                yield ["presets", preset, "values", address], new
 
 
 def _as_written(document: Any, path: list[str]) -> list[str]:

@@ -99,7 +99,7 @@ def _text(ui: UiState, address: str, value: str, width: float) -> None:
     if changed:
         _typing[key] = typed
     if not imgui.is_item_active() and (finished := _typing.pop(key, value)) != value:
-        parameters.touch_text(ui.session, address, finished)
+        parameters.set_live(ui.session, address, finished)
         ui.curve = address
 
 
