@@ -16,6 +16,8 @@ from afield.supervisor.client import ask
 
 PATIENCE = float(os.environ.get("AFIELD_TEST_PATIENCE", 90))
 
+HAS_KEYS = "__import__('glfw').get_window_attrib(app.window.handle, 0x20001)"
+
 
 def until(condition, what=""):
     end = time.monotonic() + PATIENCE
@@ -78,6 +80,10 @@ class Screen:
             process.wait()
 
 
+class Ended(AssertionError):
+    pass
+
+
 class Editor:
     def __init__(self, display, sheet, *options):
         self.environment = os.environ | {"DISPLAY": display, "LC_ALL": "C.UTF-8"}
@@ -102,26 +108,27 @@ class Editor:
     def _ask(self, code):
         print(json.dumps(code), file=self.process.stdin, flush=True)
         line = self.process.stdout.readline()
-        assert line, "the editor has ended"
+        if not line:
+            raise Ended("the editor has ended")
         return json.loads(line)
 
     def wait(self, code):
         said = "[entry.text for entry in session.log.entries][-5:]"
         return until(lambda: self._ask(code).get("value"), lambda: f"{code}: {self(said)}")
 
-    def x(self, *words):
+    def x(self, *words, buttons=0):
+        """`buttons` counts the presses and releases among them, which a window manager may hold."""
+        wanted = buttons and self("buttons") + buttons
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
         if self.process.poll() is None:
-            with suppress(AssertionError, BrokenPipeError):  # the key may have closed it
+            with suppress(Ended, BrokenPipeError):  # the key may have closed it
                 self("app.window.wait(0)")
-                self("0")
+                self.wait(f"buttons >= {wanted}")
 
     def key(self, *keys):
         self.x("key", "--delay", 2, *keys)
 
     def type(self, text):
-        if text.strip():  # a dialog's field takes the keys a few frames after it opens
-            self.wait("not ui.dialog or imgui.get_io().want_text_input")
         self.x("type", "--delay", 2, "--", text.replace("\n", "\r"))
 
     def find_window(self):
@@ -140,18 +147,19 @@ class Editor:
         found = (
             f"spots.get({label!r}) or [r for k, v in spots.items() if {label!r} in k for r in v]"
         )
-        left, top, right, bottom = self.wait(f"({found})[{index}]")
+        found = f"({found})[{index}]"
+        left, top, right, bottom = self.wait(f"{found} and settle() and {found}")
         return left + (right - left) * along, top + (bottom - top) * down
 
     def click(self, where, button=1, times=1):
         self.move(*(self.spot(where) if isinstance(where, str) else where))
-        self.x("click", "--repeat", times, "--delay", 1, button)
+        self.x("click", "--repeat", times, "--delay", 1, button, buttons=2 * times)
 
     def drag(self, start, end, button=1):
         self.move(*start)
-        self.x("mousedown", button)
+        self.x("mousedown", button, buttons=1)
         self.move(*end)
-        self.x("mouseup", button)
+        self.x("mouseup", button, buttons=1)
 
     def in_code(self, line, column):
         x, y = self(f"[*panels['Code'].widget.point_of(Place({line}, {column}))]")

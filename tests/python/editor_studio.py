@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 import pytest
 
-from editor_driver import Editor, Screen, end_show, until
+from editor_driver import HAS_KEYS, Editor, Screen, end_show, until
 from wire import ask
 
 TEXT = "session.document.text"
@@ -25,6 +25,7 @@ class Studio:
             (self.sheet / name.replace("_", ".")).write_text(text)
         self.editors.append(Editor(self.screen.name, self.sheet, "--size", "160x90"))
         self.editors[-1].wait("show.stage == 'running' and len(show.reports) == len(show.boxes)")
+        self.editors[-1].wait(HAS_KEYS)  # which a window manager gives in its own time
         return self.editors[-1]
 
     def status(self):

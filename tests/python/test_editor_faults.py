@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from editor_driver import until
-from editor_studio import TEXT, retype
+from editor_studio import PIXELS, TEXT, retype
 from support import assert_same_picture
 
 
@@ -54,7 +54,8 @@ def test_a_killed_editor_leaves_the_show_and_the_next_has_its_text(studio):
 def test_a_panel_that_raises_is_reported_and_the_next_frame_is_normal(studio):
     editor = studio.edit(a_py="")
     editor.key("F5")
-    editor.wait("not show.clock.fps")
+    editor.wait(f"not show.clock.fps and {PIXELS} is not None")
+    editor.move(32, 20)  # so that both have been drawn
     normal = studio.screen.pixels()[60:400].copy()
     mess = (
         "imgui.begin_child('x'), imgui.push_style_color(0, 255), imgui.begin_table('t', 2), 1 / 0"

@@ -19,9 +19,14 @@ def shows(red, green, blue, pixels=PIXELS):
 def test_strips_and_pads_are_played_saved_and_undone(studio):
     editor = studio.edit(a_frag=BLUE, b_frag=GREEN, sheet_toml=LAYERS)
     editor.key("ctrl+2")
-    for layer, colour in (("sea", (0, 0, 255)), ("leaf", (0, 255, 0))):
+
+    def await_thumbnail(layer, colour):
         x, y = map(round, editor.spot(f"preview of {layer}"))
-        until(lambda: tuple(studio.screen.pixels()[y, x]) == colour, layer)  # noqa: B023
+        until(lambda: tuple(studio.screen.pixels()[y, x]) == colour, layer)
+
+    await_thumbnail("sea", (0, 0, 255))
+    await_thumbnail("leaf", (0, 255, 0))
+    editor.wait("ui.on_air.levels")
     assert editor("[*map(ui.on_air.of, 'ab')]") == ["on air", "off air"]
     editor.click("preview of leaf")
     editor.wait(shows(0, 255, 0, "panels['Canvas'].layer_preview.pixels"))
@@ -32,6 +37,7 @@ def test_strips_and_pads_are_played_saved_and_undone(studio):
     editor.click("leaf.mute")
     editor.wait(shows(0, 0, 255))
     editor.key("ctrl+z")
+    editor.wait("not show.parameters['_layers.leaf.mute'].value")
     editor.click("leaf.blend")
     editor.click("Add")
     editor.wait(shows(0, 255, 255))
@@ -47,6 +53,7 @@ def test_strips_and_pads_are_played_saved_and_undone(studio):
     editor.click("menu of leaf")
     editor.click("Rename…")
     editor.type("fern\n")
+    await_thumbnail("fern", (0, 255, 0))
     editor.click("menu of fern")
     editor.click("Move left")
     editor.wait(f"show.layers == ['fern', 'sea'] and {shows(0, 0, 255)}")
@@ -128,7 +135,12 @@ def test_a_loose_box_gets_a_strip_is_frozen_and_rewound_and_quitting_asks_about_
     editor.wait("session.notice.text.startswith('Rewound')")
     assert printed("kept") == "[1]"
 
-    editor.click(editor.spot("a.opacity"))
+    # A fader that goes out of view in the hand stays where it was.
+    editor.move(*editor.spot("a.opacity"))
+    editor.x("mousedown", 1, "key", "ctrl+1")
+    editor.x("mouseup", 1)
+    editor.move(31, 20)
+    editor.key("ctrl+2")
     editor.key("ctrl+q")
     assert editor("ui.dialog.title") == "Save before closing?"
     editor.click("Save and close")

@@ -103,8 +103,7 @@ def test_the_sheet_and_the_curves(studio):
     assert editor("show.setting(['boxes', 'a', 'keys', 'size'])") is None
 
     editor.click("Sheet")
-    editor.key("ctrl+d", "F2")
-    editor.type("twin\n")
+    editor.x("key", "--delay", 0, "ctrl+d", "F2", *"twin", "Return")  # ahead of the dialog's frames
     until((studio.sheet / "twin.py").exists)
     editor.key("Delete")
     until(lambda: not (studio.sheet / "twin.py").exists())

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from desktops import with_monitors
-from editor_driver import Editor, end_show, until
+from editor_driver import HAS_KEYS, Editor, end_show, until
 from editor_studio import retype
 from media import write_film
 from rendering import read_sequence, render
@@ -59,7 +59,7 @@ def venue(desktop, tmp_path):
     editor, audience = Editor(display, sheet, "--size", "96x54"), Audience(display)
     audience.start()
     try:
-        editor.wait("show.stage == 'running' and len(show.monitors) == 2")
+        editor.wait(f"show.stage == 'running' and len(show.monitors) == 2 and {HAS_KEYS}")
         editor.find_window()
         yield sheet, editor, audience
         assert not editor.bugs()
@@ -95,6 +95,7 @@ def test_a_whole_set_never_blinks_and_its_recording_replays(venue, tmp_path):
     editor.click("Show")
     editor.click("Fullscreen on DUMMY1")
     audience.sees(lambda red, green, _: (red, green) == (255, 0))
+    editor.wait(f"show.canvas == 'fullscreen' and {HAS_KEYS}")
     opened = len(audience.seen)
 
     # A clip and the Julia set, which the audience does not see yet.
@@ -108,6 +109,7 @@ def test_a_whole_set_never_blinks_and_its_recording_replays(venue, tmp_path):
     editor.click("Sheets/julia")
     editor.click("Add its boxes")
     editor.wait("'julia.mu' in show.parameters and not show.building")
+    editor.wait("'julia' in ui.on_air.levels")
     assert editor("ui.on_air.levels") == {"box": 1, "clip": 0, "julia": 0}
     editor.click(editor.spot("box.side", along=0.25))
     editor.click(editor.spot("clip.side", along=0.75))

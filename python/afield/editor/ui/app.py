@@ -33,11 +33,12 @@ from afield.editor.ui.sheet import SheetPanel
 from afield.editor.ui.state import UiState
 from afield.editor.ui.time_axis import TimeAxis
 from afield.editor.ui.values import ValuesPanel
-from afield.editor.ui.window import EditorWindow, PanelTexture
+from afield.editor.ui.window import EditorWindow
 from afield.editor.workspace import Workspace
 
 _FRAME = 1 / 60
 _SETTLING = 3  # frames that ImGui takes to lay out what an event has changed
+_FOCUSING = 2  # frames that it takes to give the keys to a field, or the pointer to a new window
 _ATTENTION = 2.0  # seconds after the last input, when the editor counts as idle
 # The shares of a core that drawing may take between inputs: to follow a picture that can be seen
 # nowhere else, to follow a show that is being played, and to follow a playhead. The show needs the
@@ -57,14 +58,14 @@ class App:
         self.window = window
         self.workspace = workspace
         self.input = InputQueue(window)
-        self._textures = [PanelTexture() for _ in range(5)]
-        self._projected, self._thumbnails = PanelTexture(), PanelTexture()
         self._keys = KeyKeeper(window, workspace)
         self._fonts = FallbackFonts()
         self._owed = _SETTLING  # frames to draw at once
         self._share = 0.0  # of a core, that the news since the last frame deserves
         self._cost = 0.0  # of a frame, in seconds of a core
         self._drawn_at = 0.0
+        self._recipient: tuple[object, ...] = ()
+        self._focusing = 0  # frames for which input must wait
         self._furnish()
 
     def _furnish(self) -> None:
@@ -77,18 +78,11 @@ class App:
                 "code": [code],
                 "timeline": [sheet, CurvesPanel(ui, timeline)],
                 "console": [ConsolePanel(ui), ProfilerPanel(ui)],
-                "picture": [
-                    CanvasPanel(ui, self._textures[0], self._textures[1], self._textures[4]),
-                    ValuesPanel(ui, self._textures[2]),
-                    ProbePanel(ui, code.probe, self._textures[3]),
-                ],
-                "inspector": [
-                    InspectorPanel(ui),
-                    BrowserPanel(ui, code),
-                ],
-                "mixer": [MixerPanel(ui, self._thumbnails)],
+                "picture": [CanvasPanel(ui), ValuesPanel(ui), ProbePanel(ui, code.probe)],
+                "inspector": [InspectorPanel(ui), BrowserPanel(ui, code)],
+                "mixer": [MixerPanel(ui)],
                 "presets": [PresetsPanel(ui)],
-                "setup": [SetupPanel(ui), ProjectionPanel(ui, self._projected)],
+                "setup": [SetupPanel(ui), ProjectionPanel(ui)],
             },
         )
         self._bound_keys = BoundKeys(ui)
@@ -180,7 +174,7 @@ class App:
         owed = (1 if kind == "move" else _SETTLING for kind, _ in islice(self.input.pending, 9))
         self._owed = max(self._owed - 1, 0, *owed)
         self._drawn_at, self._share, ui.due = time.monotonic(), 0.0, math.inf
-        self.input.feed(self._claim)
+        self.input.feed(self._claim, ready=not self._focusing)
         ui.on_air = OnAir(ui.show)
         self._fonts.cover(texts_on_view(ui))
         self.window.begin_frame()
@@ -202,9 +196,20 @@ class App:
         if self._drawn_at < self.input.touched_at + 0.8 and imgui.is_any_item_hovered():
             ui.redraw_in(0.25)  # for its tooltip
         imgui.end()
+        self._follow_focus()
         imgui.render()
         unsaved = any(document.dirty for document in ui.session.documents.values())
         self.window.set_title(f"{'• ' * unsaved}{ui.session.sheet.name} · afield")
+
+    def _follow_focus(self) -> None:
+        """What is typed straight after F2 or a click must not arrive before the field does."""
+        ui, context = self.ui, imgui.get_current_context()
+        popups = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        recipient = ui.dialog, ui.view, ui.focus, ui.session.path, popups
+        moving = recipient != self._recipient or context.nav_move_submitted
+        self._recipient = recipient
+        self._focusing = _FOCUSING if moving else max(self._focusing - 1, 0)
+        self._owed = max(self._owed, self._focusing)
 
     def _claim(self, stroke: Stroke) -> bool:
         try:

@@ -136,5 +136,5 @@ def _load(path: Path) -> PanelTexture | None:
         return None
     colours = oiio.ImageBuf(str(path)).get_pixels("uint8")[..., :3]
     texture = PanelTexture()
-    texture.upload(np.dstack([colours, np.full(colours.shape[:2], 255, np.uint8)]))
+    texture.show(np.dstack([colours, np.full(colours.shape[:2], 255, np.uint8)]))
     return texture

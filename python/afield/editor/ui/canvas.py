@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.input_queue import Stroke
+from afield.editor.ui.live_picture import LivePicture
 from afield.editor.ui.mixer import cue_bar
 from afield.editor.ui.mixer.controls import ROW, Place
 from afield.editor.ui.state import Panel, UiState
-from afield.editor.ui.window import PanelTexture
 from afield.protocol.events import InputEvent, InputKind, SizeEvent
-from afield.protocol.preview import Preview
 from afield.protocol.requests import PreviewQuery
 
 _SIZE = "{} \N{MULTIPLICATION SIGN} {}"
@@ -24,37 +23,19 @@ _NOTICES = {
 }
 
 
-class _View:
-    """A picture that a stage sends."""
-
-    def __init__(self, texture: PanelTexture) -> None:
-        self.preview = Preview()
-        self._texture = texture
-        self._fresh = False
-
-    def poll(self) -> bool:
-        """Whether a new picture has come."""
-        if self._fresh or not self.preview.poll():
-            return False
-        self._fresh = True
-        return True
-
-    def draw(self, low: ImVec2, room: ImVec2) -> tuple[ImVec2, ImVec2] | None:
-        """In the middle of the room. Gives the picture's corner and size, if there is one."""
-        density = imgui.get_io().display_framebuffer_scale.x
-        self.preview.want(round(room.x * density), round(room.y * density))
-        if (pixels := self.preview.pixels) is None:
-            return None
-        if self._fresh:
-            self._fresh = False
-            self._texture.upload(pixels)
-        height, width, _ = pixels.shape
-        scale = min(room.x / width, room.y / height)
-        size = ImVec2(max(round(width * scale), 1), max(round(height * scale), 1))
-        low = ImVec2(round(low.x + (room.x - size.x) / 2), round(low.y + (room.y - size.y) / 2))
-        draw = imgui.get_window_draw_list()
-        draw.add_image_rounded(self._texture.ref, low, low + size, (0, 0), (1, 1), theme.WHITE, 4)
-        return low, size
+def _draw(view: LivePicture, low: ImVec2, room: ImVec2) -> tuple[ImVec2, ImVec2] | None:
+    """In the middle of the room. Gives the picture's corner and size, if there is one."""
+    density = imgui.get_io().display_framebuffer_scale.x
+    view.want(round(room.x * density), round(room.y * density))
+    if view.pixels is None:
+        return None
+    height, width, _ = view.pixels.shape
+    scale = min(room.x / width, room.y / height)
+    size = ImVec2(max(round(width * scale), 1), max(round(height * scale), 1))
+    low = ImVec2(round(low.x + (room.x - size.x) / 2), round(low.y + (room.y - size.y) / 2))
+    draw = imgui.get_window_draw_list()
+    draw.add_image_rounded(view.texture(), low, low + size, (0, 0), (1, 1), theme.WHITE, 4)
+    return low, size
 
 
 def _caption(words: str, low: ImVec2, colour: int) -> None:
@@ -68,18 +49,10 @@ class CanvasPanel(Panel):
     name = "Canvas"
     padded = False
 
-    def __init__(
-        self,
-        ui: UiState,
-        texture: PanelTexture,
-        cue_texture: PanelTexture,
-        layer_texture: PanelTexture,
-    ) -> None:
+    def __init__(self, ui: UiState) -> None:
         super().__init__(ui)
-        self._shown, self._cued = _View(texture), _View(cue_texture)
-        self._alone = _View(layer_texture)  # a layer, as the show has it
-        self.preview, self.cue_preview = self._shown.preview, self._cued.preview
-        self.layer_preview = self._alone.preview
+        self.preview, self.cue_preview = LivePicture(), LivePicture()
+        self.layer_preview = LivePicture()  # a layer, as the show has it
         self._asked = [PreviewQuery(), PreviewQuery(cue=True)]
         self._pointer = (0.5, 0.5)
         self._buttons: set[int] = set()
@@ -91,12 +64,12 @@ class CanvasPanel(Panel):
         self.layer_preview.close()
 
     @property
-    def _beside(self) -> _View | None:
+    def _beside(self) -> LivePicture | None:
         """The cue rests while no edit waits, so a layer then comes from the show."""
         cue = cue_bar.has_cue(self.show)
         if self.ui.layer and not (cue and self.show.set.waiting):
-            return self._alone
-        return self._cued if cue else None
+            return self.layer_preview
+        return self.cue_preview if cue else None
 
     def _ask(self, visible: bool) -> None:
         layer = self.ui.layer if visible else None
@@ -121,7 +94,7 @@ class CanvasPanel(Panel):
         if ui.focus != self.name:
             while self._keys:
                 self.session.post(InputEvent("keyUp", key=self._keys.pop()))
-        if visible and self._shown.poll() | (beside is not None and beside.poll()):
+        if visible and self.preview.arrived() | (beside is not None and beside.arrived()):
             ui.watch_until = time.monotonic() + 0.5
             return True
         return False
@@ -155,17 +128,17 @@ class CanvasPanel(Panel):
         low, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         low, room = low + ImVec2(4, 2), ImVec2(max(room.x - 8, 1), max(room.y - 2, 1))
         beside = self._beside
-        if self.ui.view == "Play" or beside is self._cued or cue_bar.holds_edits(self.show):
+        if self.ui.view == "Play" or beside is self.cue_preview or cue_bar.holds_edits(self.show):
             room.y = max(room.y - ROW - 6, 1)
             top = round(low.y + room.y + 5)
             cue_bar.draw(self.ui, Place(low.x + 2, top, round(low.x + room.x - 2), top + ROW))
         if beside:
             room, step = self._halves(room)
-            if placed := beside.draw(low, room):
+            if placed := _draw(beside, low, room):
                 self._mark_beside(beside, *placed)
             low = low + step
         imgui.set_cursor_screen_pos(low)
-        if (placed := self._shown.draw(low, room)) is None:
+        if (placed := _draw(self.preview, low, room)) is None:
             waiting = "Starting…" if self.show.stage == "starting" else "Nothing is drawn yet"
             widgets.empty(_NOTICES.get(self.show.stage, waiting))
             return
@@ -181,10 +154,10 @@ class CanvasPanel(Panel):
             at = low + (size - imgui.calc_text_size(notice)) / 2
             draw.add_text((round(at.x), round(at.y)), theme.AMBER, notice)
 
-    def _mark_beside(self, view: _View, low: ImVec2, size: ImVec2) -> None:
+    def _mark_beside(self, view: LivePicture, low: ImVec2, size: ImVec2) -> None:
         show, layer, draw = self.show, self.ui.layer, imgui.get_window_draw_list()
         words, colour = f"Layer {layer}" if layer else "Cue", theme.AMBER
-        if view is self._cued:
+        if view is self.cue_preview:
             words = f"Cue of {layer}" if layer else words
             if faults := show.faults():
                 words, colour = f"{words} · {faults[0]}".partition("\n")[0], theme.RED

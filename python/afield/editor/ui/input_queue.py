@@ -134,13 +134,15 @@ class InputQueue:
         if button < 3:
             self._add("stroke", Stroke(f"mouse{button}", action == glfw.PRESS, mods))
 
-    def feed(self, claim: Callable[[Stroke], bool]) -> None:
-        """Let through one frame's worth. ImGui never sees a press that `claim` takes."""
+    def feed(self, claim: Callable[[Stroke], bool], ready: bool) -> None:
+        """Let through one frame's worth. ImGui never sees a press that `claim` takes. Presses and
+        characters wait until the editor is `ready`."""
         io, moved, self.typed = imgui.get_io(), False, ""
         while self.pending:
             kind, detail = self.pending[0]
             alone = kind == "stroke" and not self._is_typing(detail)
-            if alone and (self.typed or moved):
+            pressing = kind == "character" or (kind == "stroke" and detail.down)
+            if (alone and (self.typed or moved)) or (pressing and not ready):
                 return
             self.pending.popleft()
             if kind == "stroke":
@@ -159,6 +161,7 @@ class InputQueue:
             elif kind == "enter" and detail:
                 # A window manager takes the pointer for the click that gives the focus, and it
                 # comes back with no move.
+                moved = True
                 io.add_mouse_pos_event(*self.pointer)
             elif kind == "enter" and not self.held:
                 io.add_mouse_pos_event(-imgui.FLT_MAX, -imgui.FLT_MAX)

@@ -18,19 +18,20 @@ _ZOOM = 8  # points to a pixel
 class ProbePanel(Panel):
     name = "Probe"
 
-    def __init__(self, ui: UiState, probe: Probe, texture: PanelTexture) -> None:
+    def __init__(self, ui: UiState, probe: Probe) -> None:
         super().__init__(ui)
         self.probe = probe
-        self._texture = texture
-        self._uploaded: Reading | None = None
+        self._texture = PanelTexture()
 
     def close(self) -> None:
         self.probe.close()
+        self._texture.close()
 
     def tick(self, visible: bool) -> bool:
         if visible and self.show.stage == "running":
             self.probe.pump()
-        return visible and self.probe.reading not in (None, self._uploaded)
+        reading = self.probe.reading
+        return bool(visible and reading and reading.values.picture is not self._texture.pixels)
 
     def tools(self) -> None:
         probe, reading = self.probe, self.probe.reading
@@ -60,9 +61,6 @@ class ProbePanel(Panel):
         elif reading is None:
             widgets.empty("Building…")
         else:
-            if reading is not self._uploaded:
-                self._uploaded = reading
-                self._texture.upload(reading.values.picture, blocky=True)
             imgui.set_cursor_pos_y(0)
             self._heading(reading)
             self._summary(reading)
@@ -118,7 +116,8 @@ class ProbePanel(Panel):
         scale = min(room.x / columns, room.y / rows)
         size = ImVec2(columns * scale, rows * scale)
         low = ImVec2(round(low.x + (room.x - size.x) / 2), low.y)
-        imgui.get_window_draw_list().add_image(self._texture.ref, low, low + size)
+        texture = self._texture.show(reading.values.picture, blocky=True)
+        imgui.get_window_draw_list().add_image(texture, low, low + size)
         along = (imgui.get_mouse_pos() - low) / scale
         if not (imgui.is_item_hovered() and 0 <= along.x < columns and 0 <= along.y < rows):
             return

@@ -18,15 +18,15 @@ _NAN, _INFINITY = IM_COL32(*NAN_COLOUR, 255), IM_COL32(*INFINITY_COLOUR, 255)
 class ValuesPanel(Panel):
     name = "Values"
 
-    def __init__(self, ui: UiState, texture: PanelTexture) -> None:
+    def __init__(self, ui: UiState) -> None:
         super().__init__(ui)
         self.watch = ValueWatch(self.session)
-        self._texture = texture
-        self._uploaded: ValueGrid | None = None
+        self._texture = PanelTexture()
         self._first = 0  # the element at the top of the list of numbers
 
     def close(self) -> None:
         self.watch.close()
+        self._texture.close()
 
     def tick(self, visible: bool) -> bool:
         return visible and self.show.stage == "running" and self.watch.pump()
@@ -50,9 +50,6 @@ class ValuesPanel(Panel):
         if watch.problem or values is None:
             widgets.empty(watch.problem or "Reading…")
             return
-        if values is not self._uploaded:
-            self._uploaded = values
-            self._texture.upload(values.picture, blocky=True)
         self._summary(values)
         self._picture(values)
         imgui.same_line()
@@ -97,7 +94,7 @@ class ValuesPanel(Panel):
         size = ImVec2(max(columns * scale, 4), max(rows * scale, 4))
         imgui.invisible_button("picture", size)
         draw = imgui.get_window_draw_list()
-        draw.add_image(self._texture.ref, low, low + size)
+        draw.add_image(self._texture.show(values.picture, blocky=True), low, low + size)
         if imgui.is_item_active():
             along = (imgui.get_mouse_pos() - low) / size
             column = min(max(int(along.x * columns), 0), columns - 1)

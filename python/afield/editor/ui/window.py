@@ -18,6 +18,7 @@ _BLOCKY_SIDE = 768  # pixels, to which a small picture is enlarged
 _LARGEST = (1680, 1000)  # points, as it opens
 _SMALLEST = (720, 440)
 _FRAME_ROOM = 200  # points, for the title bar, and for where Windows may put a new window
+_LONGEST_FRAME = 0.04  # seconds, by ImGui's clock
 _CURSORS = {
     imgui.MouseCursor_.text_input: glfw.IBEAM_CURSOR,
     imgui.MouseCursor_.resize_ew: glfw.HRESIZE_CURSOR,
@@ -40,14 +41,22 @@ def _decoded(text: Any) -> str:
 
 
 class PanelTexture:
-    """A picture that a panel can draw. It lasts as long as the window."""
+    """A picture that a panel can draw."""
 
     def __init__(self) -> None:
         self._name = ctypes.c_uint()
         _gl("glGenTextures")(1, ctypes.byref(self._name))
         self.ref = imgui.ImTextureRef(self._name.value)
+        self.pixels: NDArray[np.uint8] | None = None  # that it holds
 
-    def upload(self, pixels: NDArray[np.uint8], blocky: bool = False) -> None:
+    def close(self) -> None:
+        _gl("glDeleteTextures")(1, ctypes.byref(self._name))
+
+    def show(self, pixels: NDArray[np.uint8], blocky: bool = False) -> imgui.ImTextureRef:
+        """Uploads them, unless they are the array that it holds."""
+        if pixels is self.pixels:
+            return self.ref
+        self.pixels = pixels
         if blocky and (times := _BLOCKY_SIDE // max(pixels.shape[:2])) > 1:
             # ImGui's own sampler blends neighbours, whatever the texture's filter is.
             pixels = pixels.repeat(times, 0).repeat(times, 1)
@@ -58,6 +67,7 @@ class PanelTexture:
         data = ctypes.c_void_p(pixels.ctypes.data)
         # Stored with no alpha, as the canvas's own window shows it.
         _gl("glTexImage2D")(_TEXTURE_2D, 0, _RGB8, width, height, 0, _RGBA, _UNSIGNED_BYTE, data)
+        return self.ref
 
 
 class EditorWindow:
@@ -93,6 +103,7 @@ class EditorWindow:
         self._cursor: Any = None
         self._title = ""
         self._drawn_at = time.monotonic()
+        self._waited = 0.0  # for input, since then
         self._points = 1.0  # in a unit of the window system, as of the last frame
         self._open = True
         self._start_imgui()
@@ -106,7 +117,7 @@ class EditorWindow:
         io = imgui.get_io()
         io.set_ini_filename("")
         io.config_input_text_cursor_blink = False  # an idle editor draws nothing
-        io.config_input_trickle_event_queue = False  # events.py does that
+        io.config_input_trickle_event_queue = False  # input_queue.py does that
         io.config_error_recovery_enable_assert = False
         io.config_error_recovery_enable_tooltip = False
         io.config_error_recovery_enable_debug_log = True
@@ -145,7 +156,9 @@ class EditorWindow:
 
     def wait(self, seconds: float) -> None:
         if seconds > 0:
+            began = time.monotonic()
             glfw.wait_events_timeout(seconds)
+            self._waited += min(time.monotonic() - began, seconds)
         else:
             glfw.poll_events()
 
@@ -160,7 +173,9 @@ class EditorWindow:
         self._points = width / scale / max(glfw.get_window_size(self.handle)[0], 1)
         io.display_size = imgui.ImVec2(width / scale, height / scale)
         io.display_framebuffer_scale = imgui.ImVec2(scale, scale)
-        io.delta_time, self._drawn_at = max(now - self._drawn_at, 1e-4), now
+        # Input queues behind a slow frame, which must not part a double click or repeat a key.
+        io.delta_time = max(min(now - self._drawn_at, self._waited + _LONGEST_FRAME), 1e-4)
+        self._drawn_at, self._waited = now, 0.0
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
 

@@ -28,7 +28,9 @@ class BoundKeys:
             return True
         source = f"key:{key}"
         bindings = (parameters.binding_of(show, address) for address in show.parameters)
-        wanted = show.set.learning or any(it and it["from"] == source for it in bindings)
+        # A key may come before the stage has said which control it is learning.
+        learning = show.set.learning or ui.mapping
+        wanted = learning or any(it and it["from"] == source for it in bindings)
         if not wanted or source_advice(source):
             return False
         self._down.add(key)

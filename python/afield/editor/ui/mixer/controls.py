@@ -6,7 +6,6 @@ They are placed by their corners on the screen, and not by ImGui's cursor.
 from typing import NamedTuple
 
 from imgui_bundle import imgui
-from msgspec.structs import replace
 
 from afield.editor import layers, parameters
 from afield.editor.on_air import control
@@ -199,7 +198,7 @@ def _slide(
     value, pointer = fraction(state.value), imgui.get_mouse_pos()[axis]
     if pressed(ui, address, place, hint):
         off = pointer - (low + (high - low) * value)
-        _grips[address] = replace(state), off if abs(off) <= _CAP / 2 else 0.0
+        _grips[address] = state, off if abs(off) <= _CAP / 2 else 0.0
     if address in _grips:
         before, off = _grips[address]
         if imgui.is_item_active():
@@ -208,7 +207,8 @@ def _slide(
                 parameters.set_live(ui.session, address, value)
         else:
             del _grips[address]
-            if imgui.is_mouse_pos_valid():
+            # It may have gone out of view in the hand, and the pointer be anywhere by now.
+            if imgui.is_item_deactivated() and imgui.is_mouse_pos_valid():
                 value = round(fraction((pointer - off - low) / (high - low or 1)), 3)
             if value != before.value:
                 layers.play(ui.session, address, value, before)

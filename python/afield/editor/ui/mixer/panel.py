@@ -11,7 +11,6 @@ from afield.editor.ui.mixer import controls, loose_boxes, strip
 from afield.editor.ui.mixer.controls import ROW, Place
 from afield.editor.ui.mixer.thumbnails import Thumbnails
 from afield.editor.ui.state import Panel, UiState
-from afield.editor.ui.window import PanelTexture
 from afield.protocol.events import LearnEvent
 
 _NARROWEST = 100.0  # a strip
@@ -26,9 +25,9 @@ class MixerPanel(Panel):
     name = "Mixer"
     padded = False
 
-    def __init__(self, ui: UiState, texture: PanelTexture) -> None:
+    def __init__(self, ui: UiState) -> None:
         super().__init__(ui)
-        self.thumbnails = Thumbnails(self.session, texture)
+        self.thumbnails = Thumbnails(self.session)
 
     def close(self) -> None:
         self.thumbnails.close()

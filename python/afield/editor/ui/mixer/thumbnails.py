@@ -4,21 +4,19 @@ from imgui_bundle import imgui
 
 from afield.editor.session import Session
 from afield.editor.ui import theme
+from afield.editor.ui.live_picture import LivePicture
 from afield.editor.ui.mixer.controls import Place
-from afield.editor.ui.window import PanelTexture
-from afield.protocol.preview import LARGEST, Preview
+from afield.protocol.preview import LARGEST
 from afield.protocol.requests import ThumbnailsQuery
 
 
 class Thumbnails:
-    def __init__(self, session: Session, texture: PanelTexture) -> None:
-        self.preview = Preview()
+    def __init__(self, session: Session) -> None:
+        self.preview = LivePicture()
         self._session = session
-        self._texture = texture
         self._asked = ThumbnailsQuery()
         self._size = (0, 0)  # of the picture that is wanted
-        self._cells: tuple[str, ...] = ()  # the layers that the texture has
-        self._fresh = False
+        self._cells: tuple[str, ...] = ()  # the layers that the picture has
 
     def tick(self, visible: bool) -> bool:
         """Whether a new picture has come. None is made while they cannot be seen."""
@@ -31,10 +29,7 @@ class Thumbnails:
             session.post(wanted)
         elif show.stage in ("starting", "ended"):  # a new supervisor has been asked nothing
             self._asked = ThumbnailsQuery()
-        if self._fresh or not wanted.path:
-            return False
-        self._fresh = self.preview.poll()
-        return self._fresh
+        return bool(wanted.path) and self.preview.arrived()
 
     def prepare(self, width: float, height: float) -> None:
         """Call it before `draw`, with the size of each in points."""
@@ -42,12 +37,11 @@ class Thumbnails:
         scale = min(imgui.get_io().display_framebuffer_scale.x, LARGEST[0] / count / width)
         self._size = max(int(width * scale), 1) * count, max(round(height * scale), 16)
         self.preview.want(*self._size)
-        pixels, fresh, self._fresh = self.preview.pixels, self._fresh, False
-        # One of another size was made for other layers, or other strips.
-        if pixels is not None and pixels.shape[1::-1] == self._size:
-            if fresh:
-                self._texture.upload(pixels)
-            self._cells = self._asked.layers if fresh else self._cells
+        if (pixels := self.preview.pixels) is not None:
+            self.preview.texture()  # even if no strip is in view, so that the next can come
+            # One of another size was made for other layers, or other strips.
+            if pixels.shape[1::-1] == self._size:
+                self._cells = self._asked.layers or self._cells
 
     def draw(self, layer: str, place: Place) -> None:
         draw = imgui.get_window_draw_list()
@@ -55,7 +49,7 @@ class Thumbnails:
             cell, count = self._cells.index(layer), len(self._cells)
             half = 0.5 / self._size[0]  # a pixel, so that no neighbour shows at the edge
             part = (cell / count + half, 0), ((cell + 1) / count - half, 1)
-            draw.add_image_rounded(self._texture.ref, *place.corners, *part, theme.WHITE, 4)
+            draw.add_image_rounded(self.preview.texture(), *place.corners, *part, theme.WHITE, 4)
         else:
             draw.add_rect_filled(*place.corners, theme.BACK, 4)
 

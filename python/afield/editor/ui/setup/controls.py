@@ -3,9 +3,9 @@
 from afield.editor.devices import lasting
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.setup.section import LABEL, Section, choose, line, state, tick
+from afield.sheet.addresses import OSC_HOST, OSC_PORT
 
-_PORT, _LOOPBACK = 9000, "127.0.0.1"
-_HOSTS = {_LOOPBACK: "This machine only", "0.0.0.0": "Anyone on the network"}
+_HOSTS = {OSC_HOST: "This machine only", "0.0.0.0": "Anyone on the network"}
 _ALWAYS = "Without this, afield listens only while a binding or a handler needs it"
 
 
@@ -67,15 +67,13 @@ class OscSection(Section):
         table, place = self.show.settings.get("osc"), self.show.set.osc
         always = table is not None and not (table and table.keys() <= {"to"})
         if tick("Listen", "Always##osc", always, _ALWAYS):
-            self.change("osc", port=None if always else _PORT, host=None)
+            self.change("osc", port=None if always else OSC_PORT, host=None)
         if not (always or place):
             return
-        host, port = (table or {}).get("host", _LOOPBACK), (table or {}).get("port", _PORT)
+        host, port = (table or {}).get("host", OSC_HOST), (table or {}).get("port", OSC_PORT)
         hosts = {words: address for address, words in ({host: host} | _HOSTS).items()}
         if picked := choose("From", _HOSTS.get(host, host), list(hosts)):
-            self.change(
-                "osc", port=port, host=None if hosts[picked] == _LOOPBACK else hosts[picked]
-            )
+            self.change("osc", port=port, host=None if hosts[picked] == OSC_HOST else hosts[picked])
         if (typed := widgets.number("UDP port", port, LABEL, 72, "%.0f")) is not None:
             self.change("osc", port=min(max(round(typed), 1), 65535))
         if place:

@@ -11,9 +11,9 @@ from afield.editor.outputs import DEFAULTS, Table
 from afield.editor.projection import Handle, Point
 from afield.editor.ui import theme, widgets
 from afield.editor.ui.input_queue import Stroke
+from afield.editor.ui.live_picture import LivePicture
 from afield.editor.ui.state import Panel, UiState
-from afield.editor.ui.window import PanelTexture
-from afield.protocol.preview import LARGEST, Preview
+from afield.protocol.preview import LARGEST
 from afield.protocol.requests import ProjectorQuery
 
 _MARGIN = 30.0  # round the monitor, for handles that lie beyond it
@@ -51,13 +51,11 @@ class ProjectionPanel(Panel):
     name = "Projection"
     padded = False
 
-    def __init__(self, ui: UiState, texture: PanelTexture) -> None:
+    def __init__(self, ui: UiState) -> None:
         super().__init__(ui)
-        self.preview = Preview()
+        self.preview = LivePicture()
         self.tool = projection.TOOLS[0]
-        self._texture = texture
         self._asked = ProjectorQuery()
-        self._fresh = False
         self._index = 0
         self._drag: _Drag | None = None
         self._selected: Handle | None = None
@@ -80,8 +78,8 @@ class ProjectionPanel(Panel):
             self.session.post(wanted)
         if self._drag and not visible:
             self._choose(self._index, self.tool)
-        if wanted.path and not self._fresh and self.preview.poll():
-            self._fresh, self.ui.watch_until = True, time.monotonic() + 0.5
+        if wanted.path and self.preview.arrived():
+            self.ui.watch_until = time.monotonic() + 0.5
             return True
         return False
 
@@ -289,10 +287,7 @@ class ProjectionPanel(Panel):
     def _monitor(self) -> None:
         draw, high = imgui.get_window_draw_list(), self._low + self._size
         if self.preview.pixels is not None:
-            if self._fresh:
-                self._fresh = False
-                self._texture.upload(self.preview.pixels)
-            draw.add_image(self._texture.ref, self._low, high)
+            draw.add_image(self.preview.texture(), self._low, high)
         draw.add_rect(self._low - ImVec2(1, 1), high + ImVec2(1, 1), theme.FAINT)
 
     def _guides(self, table: Table, hit: Handle | None) -> None:
