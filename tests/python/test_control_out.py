@@ -404,6 +404,21 @@ def test_only_a_show_sends_but_mistakes_are_found_anywhere(mode):
                 call()
 
 
+def test_no_frame_waits_for_the_name_of_the_host_that_listens(rig, monkeypatch):
+    class Slow(socket.socket):
+        def bind(self, place):
+            assert threading.current_thread() is not threading.main_thread()
+            answered.wait(60)
+            super().bind(("127.0.0.1", place[1]))
+
+    answered, port = threading.Event(), free_port()
+    monkeypatch.setattr(socket, "socket", Slow)
+    rig.configure(f'osc = {{ host = "stage.local", port = {port} }}')
+    rig.live()
+    answered.set()
+    play_until(rig, lambda: rig.live_set.controllers.osc.name == f"stage.local:{port}")
+
+
 def test_a_flood_does_not_crowd_out_a_button(rig, monkeypatch):
     monkeypatch.setattr(osc, "MAX_A_FRAME", 8)
     rig.configure(f"osc.port = {(port := free_port())}")

@@ -3,7 +3,9 @@
 Between frames, messages wait in the socket's own buffer, which limits how many there can be.
 """
 
+import re
 import socket
+import threading
 from collections import deque
 from itertools import accumulate
 
@@ -21,6 +23,8 @@ class OscPort:
     def __init__(self, host: str, port: int) -> None:
         self.wanted = (host, port)
         self._socket: socket.socket | None = None
+        self._finder: threading.Thread | None = None
+        self._closed = False
         try:
             self._reader = PacketReader()
         except Error as error:
@@ -36,8 +40,15 @@ class OscPort:
 
     def open(self) -> None:
         """Does nothing if it is open. A port that is taken may come free, so call it again."""
-        if self._socket or not self._installed:
+        if self._socket or not self._installed or (self._finder and self._finder.is_alive()):
             return
+        if re.fullmatch(r"localhost|[\d.]*|.*:.*", self.wanted[0]):
+            self._listen()
+        else:  # a name server can take seconds
+            self._finder = threading.Thread(target=self._listen, name="afield OSC", daemon=True)
+            self._finder.start()
+
+    def _listen(self) -> None:
         host, port = self.wanted
         listener = socket.socket(
             socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM
@@ -53,6 +64,8 @@ class OscPort:
         else:
             self._socket = listener
             mended(f"osc {host}:{port}")
+            if self._closed:
+                listener.close()
 
     def poll(self) -> list[OscEvent]:
         """What has arrived. Of a flood, each address's last, and then the newest."""
@@ -69,6 +82,7 @@ class OscPort:
         return list(events)
 
     def close(self) -> None:
+        self._closed = True
         if self._socket:
             self._socket.close()
 
