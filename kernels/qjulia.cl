@@ -1,7 +1,8 @@
 // A ray-traced quaternion Julia set. Launch it in 2D, with one work-item a pixel.
 //
 // qjulia_plain.cl draws the same picture in the simplest way, and is the one to read first.
-// The work is done in qjulia/: picture.cl, then march.cl. docs/kernels/julia.md explains both.
+// The work is done in qjulia/: picture.cl, march.cl, then block.cl.
+// docs/kernels/julia.md explains both.
 
 #define QJ_WIDE
 #include "qjulia/picture.cl"

@@ -74,6 +74,16 @@ typedef int16 qj_int;
 // What comparing two qj_floats gives.
 typedef qj_int qj_mask;
 
+typedef union {
+    qj_float all;
+    float lane[QJ_LANES];
+} qj_float_lanes;
+
+typedef union {
+    qj_int all;
+    int lane[QJ_LANES];
+} qj_int_lanes;
+
 #if defined(QJ_PACKETS) && defined(__clang__)
 // Clang warns of how vectors wider than a register are passed, but these calls are all inlined.
 #pragma clang diagnostic ignored "-Wpsabi"
@@ -91,6 +101,23 @@ QJ_INLINE bool qj_any(qj_mask mask)
     return any(mask.lo.lo | mask.lo.hi | mask.hi.lo | mask.hi.hi);
 #else
     return any(mask);
+#endif
+}
+
+// Whether more than `few` lanes are set.
+QJ_INLINE bool qj_more_than(int few, qj_mask mask)
+{
+#ifdef QJ_PACKETS
+    if (few == 0)
+        return qj_any(mask);
+    const qj_int_lanes set = {mask};
+    int count = 0;
+#pragma unroll
+    for (int lane = 0; lane < QJ_LANES; lane++)
+        count -= set.lane[lane];
+    return count > few;
+#else
+    return mask;
 #endif
 }
 

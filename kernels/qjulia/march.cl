@@ -165,34 +165,57 @@ QJ_INLINE qj_mask qj_enter(qj_vec *p, qj_vec d)
     return half_chord2 > 0.0f && nearest + half_chord > 0.0f;
 }
 
+// A ray, with t as twice the way past its nearest point to the origin. Each of the orbit's first
+// numbers then takes one multiplication.
+typedef struct {
+    qj_float real, real_slope, dot, dot_slope, least_size;
+    qj_float start;  // the t of the point that it was made from
+} qj_line;
+
+QJ_INLINE qj_line qj_make_line(qj_set set, qj_vec p, qj_vec d)
+{
+    const qj_float past = qj_dot(p, d);
+    const qj_vec nearest = qj_along(p, d, -past);
+    const qj_line line = {2.0f * nearest.x,
+                          d.x,
+                          qj_dot_with_mu(set, nearest),
+                          0.5f * qj_dot_with_mu(set, d),
+                          4.0f * qj_dot(nearest, nearest),
+                          2.0f * past};
+    return line;
+}
+
+// Steps on until only `few` lanes are moving, or the `steps` are used up. Gives each lane's last
+// stride: under epsilon for a hit, and NaN for a miss, which fails that test and its opposite.
+QJ_INLINE qj_float qj_advance(qj_set set, qj_line line, qj_float *at, float epsilon, qj_mask wanted,
+                              int few, int *steps)
+{
+    qj_float t = *at, size = t * t + line.least_size;
+    qj_float stride = wanted ? (qj_float)INFINITY : (qj_float)NAN;
+    for (; *steps > 0; --*steps) {
+        const qj_mask moving = stride >= epsilon;
+        if (!qj_more_than(few, moving))
+            break;
+        const qj_float ahead = qj_distance_from(set, t * line.real_slope + line.real,
+                                                t * line.dot_slope + line.dot, size, moving);
+        t = moving ? 2.0f * ahead + t : t;
+        size = t * t + line.least_size;
+        stride = moving ? (ahead < epsilon || size < 4.0f * 3.0f ? ahead : NAN) : stride;
+    }
+    *at = t;
+    return stride;
+}
+
 // Moves the `wanted` lanes of p along the unit vector d until a step is under epsilon, which is a
 // hit, or ends outside |p|^2 < 3. Says which lanes hit.
 QJ_INLINE qj_mask qj_march(qj_set set, qj_vec *p, qj_vec d, float epsilon, qj_mask wanted)
 {
     epsilon = fmax(epsilon, QJ_MIN_EPSILON);
-
-    // With t as twice the way past the ray's nearest point to the origin, each of the orbit's first
-    // numbers takes one multiplication.
-    const qj_float start = qj_dot(*p, d);
-    const qj_vec nearest = qj_along(*p, d, -start);
-    const qj_float real = 2.0f * nearest.x, least_size = 4.0f * qj_dot(nearest, nearest);
-    const qj_float dot = qj_dot_with_mu(set, nearest), dot_slope = 0.5f * qj_dot_with_mu(set, d);
-    qj_float t = 2.0f * start;
-    qj_float size = t * t + least_size;
-
-    // A lane's last stride tells whether it has ended, and how. A miss is NaN: it fails both tests.
-    qj_float stride = wanted ? (qj_float)INFINITY : (qj_float)NAN;
-    for (int i = 0; i < QJ_MAX_STEPS; i++) {
-        const qj_mask moving = stride >= epsilon;
-        if (!qj_any(moving))
-            break;
-        const qj_float ahead =
-            qj_distance_from(set, t * d.x + real, t * dot_slope + dot, size, moving);
-        t = moving ? 2.0f * ahead + t : t;
-        size = t * t + least_size;
-        stride = moving ? (ahead < epsilon || size < 4.0f * 3.0f ? ahead : NAN) : stride;
-    }
-    *p = qj_along(*p, d, 0.5f * t - start);
+    const qj_line line = qj_make_line(set, *p, d);
+    qj_float t = line.start;
+    int steps = QJ_MAX_STEPS;
+    const qj_float stride = qj_advance(set, line, &t, epsilon, wanted, 0, &steps);
+    *p = qj_along(*p, d, 0.5f * (t - line.start));
     return stride < epsilon;
 }
 

@@ -2,6 +2,8 @@
 #ifndef QJ_PICTURE_CL
 #define QJ_PICTURE_CL
 
+#include "block.cl"
+#include "eye.cl"
 #include "march.cl"
 #include "tile.cl"
 
@@ -22,22 +24,9 @@ QJ_INLINE qj_vec qj_shade(qj_vec p, qj_vec d, qj_vec normal, float3 diffuse)
                        (diffuse.z + 0.5f * qj_abs(normal.z)) * lit + highlight);
 }
 
-// The colours of this work-item's tile, between 0 and 1. Alpha is 1 on the set and 0 elsewhere.
-QJ_INLINE qj_vec qj_picture(float4 mu, float4 diffuse, float epsilon, qj_float *alpha)
+QJ_INLINE qj_vec qj_colour(qj_set set, qj_vec p, qj_vec d, qj_mask hit, float4 diffuse,
+                           qj_float *alpha)
 {
-    const float width = (int)get_global_size(0), height = (int)get_global_size(1);
-    qj_float x, y;
-    qj_pixels(&x, &y);
-
-    // The picture's longer side spans as much as the eye is far from it.
-    qj_vec p = qj_spread((float3)(0.0f, 0.0f, 4.0f));
-    const qj_vec d =
-        qj_normalize(qj_make_vec(x - 0.5f * width, y - 0.5f * height, -fmax(width, height)));
-
-    const qj_set set = qj_make_set(mu);
-    const qj_mask entered = qj_enter(&p, d);
-    const qj_mask hit = qj_march(set, &p, d, epsilon, entered);
-
     *alpha = hit ? (qj_float)1.0f : (qj_float)0.0f;
     const qj_vec background = qj_spread((float3)(38.0f / 255.0f));
     if (!qj_any(hit))
@@ -47,14 +36,64 @@ QJ_INLINE qj_vec qj_picture(float4 mu, float4 diffuse, float epsilon, qj_float *
                      background);
 }
 
+// The colours of this work-item's tile, between 0 and 1. Alpha is 1 on the set and 0 elsewhere.
+QJ_INLINE qj_vec qj_picture(float4 mu, float4 diffuse, float epsilon, qj_float *alpha)
+{
+    qj_float x, y;
+    qj_pixels(&x, &y);
+    qj_vec p = QJ_EYE;
+    const qj_vec d = qj_look_at(x, y, qj_picture_size());
+    const qj_set set = qj_make_set(mu);
+    const qj_mask entered = qj_enter(&p, d);
+    const qj_mask hit = qj_march(set, &p, d, epsilon, entered);
+    return qj_colour(set, p, d, hit, diffuse, alpha);
+}
+
+#ifdef QJ_BLOCKS
+
+// PoCL builds this sooner if it is not inlined, and for that it must not ask for any id.
+__attribute__((noinline, unused))
+static void qj_draw_block(__global int *result, qj_block block, float4 mu, float4 diffuse,
+                          float epsilon)
+{
+    const qj_set set = qj_make_set(mu);
+    const size_t width = block.size.x;
+    qj_stragglers left;
+    while (qj_has_more(block)) {
+        const qj_packet rays = qj_next_packet(&block, &left, set, epsilon);
+        qj_float alpha;
+        const qj_vec colour = qj_colour(set, rays.p, rays.d, rays.hit, diffuse, &alpha);
+        const qj_int bytes = qj_bytes(colour, alpha);
+        const qj_mask inside = rays.x < block.size.x && rays.y < block.size.y;
+        if (rays.is_tile && inside[QJ_LANES - 1]) {
+            __global int *corner = result + rays.y[0] * width + rays.x[0];
+#pragma unroll  // into one store a row
+            for (int lane = 0; lane < QJ_LANES; lane++)
+                corner[lane / QJ_TILE_WIDTH * width + lane % QJ_TILE_WIDTH] = bytes[lane];
+        } else if (inside[0]) {
+#pragma unroll
+            for (int lane = 0; lane < QJ_LANES; lane++)
+                if (inside[lane])
+                    result[rays.y[lane] * width + rays.x[lane]] = bytes[lane];
+        }
+    }
+}
+
+#endif
+
 // Draws the picture into a buffer of RGBA bytes. Call it from every work-item.
 QJ_INLINE void qj_draw_buffer(__global uchar4 *result, float4 mu, float4 diffuse, float epsilon)
 {
+#ifdef QJ_BLOCKS
+    if (qj_owns_block())
+        qj_draw_block((__global int *)result, qj_own_block(), mu, diffuse, epsilon);
+#else
     if (!qj_owns_tile())
         return;
     qj_float alpha;
     const qj_vec colour = qj_picture(mu, diffuse, epsilon, &alpha);
     qj_write_buffer(result, colour, alpha);
+#endif
 }
 
 #ifdef __IMAGE_SUPPORT__

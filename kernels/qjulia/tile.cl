@@ -5,20 +5,18 @@
 
 #include "lanes.cl"
 
-typedef union {
-    qj_float all;
-    float lane[QJ_LANES];
-} qj_float_lanes;
-
-typedef union {
-    qj_int all;
-    int lane[QJ_LANES];
-} qj_int_lanes;
-
 // The work-item at a tile's corner draws all of it, and the others should return at once.
 QJ_INLINE bool qj_owns_tile(void)
 {
     return get_global_id(0) % QJ_TILE_WIDTH == 0 && get_global_id(1) % QJ_TILE_HEIGHT == 0;
+}
+
+QJ_INLINE int2 qj_picture_size(void) { return (int2)(get_global_size(0), get_global_size(1)); }
+
+// From a tile's corner to a lane's pixel.
+QJ_INLINE int2 qj_lane_shift(int lane)
+{
+    return (int2)(lane % QJ_TILE_WIDTH, lane / QJ_TILE_WIDTH);
 }
 
 #ifdef QJ_PACKETS
@@ -26,8 +24,7 @@ QJ_INLINE bool qj_owns_tile(void)
 // The pixel of one of the QJ_LANES. At the top and right of the picture it may lie outside.
 QJ_INLINE int2 qj_pixel(int lane)
 {
-    return (int2)((int)get_global_id(0) + lane % QJ_TILE_WIDTH,
-                  (int)get_global_id(1) + lane / QJ_TILE_WIDTH);
+    return (int2)(get_global_id(0), get_global_id(1)) + qj_lane_shift(lane);
 }
 
 #else
@@ -77,12 +74,17 @@ QJ_INLINE qj_float qj_saturate(qj_float x) { return qj_min(qj_max(x, 0.0f), 1.0f
 
 QJ_INLINE qj_int qj_byte(qj_float x) { return qj_to_int(255.0f * qj_saturate(x) + 0.5f); }
 
+// Little-endian: red is the low byte.
+QJ_INLINE qj_int qj_bytes(qj_vec colour, qj_float alpha)
+{
+    return qj_byte(colour.x) | qj_byte(colour.y) << 8 | qj_byte(colour.z) << 16 |
+           qj_byte(alpha) << 24;
+}
+
 // Writes the tile to a buffer of RGBA bytes, clamping each channel to 0..1.
 QJ_INLINE void qj_write_buffer(__global uchar4 *result, qj_vec colour, qj_float alpha)
 {
-    qj_int_lanes packed;  // little-endian: red is the low byte
-    packed.all =
-        qj_byte(colour.x) | qj_byte(colour.y) << 8 | qj_byte(colour.z) << 16 | qj_byte(alpha) << 24;
+    const qj_int_lanes packed = {qj_bytes(colour, alpha)};
 
     const size_t width = get_global_size(0);
     __global int *corner = (__global int *)result + qj_pixel(0).y * width + qj_pixel(0).x;

@@ -83,6 +83,12 @@ def test_local_size_changes_nothing(draw, name, local):
 
 
 @pytest.mark.parametrize("name", TUNED)
+def test_the_largest_group_has_room_for_a_blocks_rays(draw, name):
+    local = (64, 64) if OpenCLSystem().device.kind == "cpu" else (16, 16)
+    assert np.array_equal(draw(name, 128, 64, local=local), draw(name, 128, 64))
+
+
+@pytest.mark.parametrize("name", TUNED)
 @pytest.mark.parametrize("epsilon", [1e-5, 0.01, 0.2])
 def test_other_colours_and_epsilons(draw, name, epsilon):
     """A large epsilon stops rays where ten iterations would overflow a float."""
