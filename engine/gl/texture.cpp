@@ -36,6 +36,16 @@ void copyPixels(GLuint from, GLuint to, const Texture& model) {
   glUseProgram(drawing);
 }
 
+void blit(GLuint from, Rect all, const Texture& to) {
+  const auto source = create<Kind::Framebuffer>(glCreateFramebuffers);
+  const auto target = create<Kind::Framebuffer>(glCreateFramebuffers);
+  glNamedFramebufferTexture(source.get(), GL_COLOR_ATTACHMENT0, from, 0);
+  glNamedFramebufferTexture(target.get(), GL_COLOR_ATTACHMENT0, to.name(), 0);
+  glBlitNamedFramebuffer(source.get(), target.get(), 0, 0, all.width, all.height, 0, 0, to.width(),
+                         to.height(), GL_COLOR_BUFFER_BIT,
+                         to.filter() == Filter::Nearest ? GL_NEAREST : GL_LINEAR);
+}
+
 }  // namespace
 
 Texture::Texture(int width, int height, const Format& format, Filter filter, Wrap wrap)
@@ -108,13 +118,13 @@ void Texture::stretch(int width, int height) {
   use(Access::ReadWrite);
   const Rect from = whole();
   const auto old = allocate(width, height, *format_);
-  const auto source = create<Kind::Framebuffer>(glCreateFramebuffers);
-  const auto target = create<Kind::Framebuffer>(glCreateFramebuffers);
-  glNamedFramebufferTexture(source.get(), GL_COLOR_ATTACHMENT0, old.get(), 0);
-  glNamedFramebufferTexture(target.get(), GL_COLOR_ATTACHMENT0, name(), 0);
-  glBlitNamedFramebuffer(source.get(), target.get(), 0, 0, from.width, from.height, 0, 0, width,
-                         height, GL_COLOR_BUFFER_BIT,
-                         filter_ == Filter::Nearest ? GL_NEAREST : GL_LINEAR);
+  blit(old.get(), from, *this);
+}
+
+void Texture::stretchFrom(Texture& source) {
+  source.use(Access::Read);
+  use(Access::Overwrite);
+  blit(source.name(), source.whole(), *this);
 }
 
 void Texture::clear(const std::array<float, 4>& color) {

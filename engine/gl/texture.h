@@ -48,6 +48,8 @@ class Texture : public Shared {
   void reallocate(int width, int height, const Format& format);
   /// Takes a new size, and stretches the picture to it.
   void stretch(int width, int height);
+  /// Draws all of another over this one.
+  void stretchFrom(Texture& source);
   void clear(const std::array<float, 4>& color = {});
   /// From one of the same size and format.
   void copyFrom(Texture& source);

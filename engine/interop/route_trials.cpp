@@ -1,7 +1,9 @@
 #include "interop/route_trials.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <functional>
 #include <limits>
 #include <numeric>
 
@@ -84,15 +86,33 @@ bool sharesFaithfully(const ShareTexture& share, const gl::Format& format) {
   // Under 0x78, so that no half or float is a NaN, which a driver may rewrite.
   for (size_t i = 0; i < sent.size(); ++i) sent[i] = 4 + (i + i / 113) % 113;
   std::vector<uint8_t> seen(sent.size());
-  texture.write(sent.data());
-  shared->beforeCl(Access::ReadWrite);
-  image.read(seen.data(), image.whole());
-  const bool arrived = seen == sent;
-  std::reverse(sent.begin(), sent.end());
-  image.write(sent.data(), image.whole());
-  shared->beforeGl(Access::Read);
-  texture.read(seen.data());
-  return arrived && seen == sent;
+  gl::Texture other(texture.width(), texture.height(), format);
+  other.write(sent.data());
+
+  // A device may compress or cache what it clears or draws, and not what it is sent.
+  const std::array<std::function<void(gl::Texture&)>, 3> ways{
+      [&](gl::Texture& it) { it.write(sent.data()); },
+      [](gl::Texture& it) {
+        it.clear({0, 1, 0, 1});
+      },
+      [&](gl::Texture& it) { it.stretchFrom(other); }};
+  gl::Texture alone(texture.width(), texture.height(), format);
+  std::vector<uint8_t> expected(sent.size());
+  for (const auto& write : ways) {
+    write(alone);
+    alone.read(expected.data());
+    shared->beforeGl(Access::Overwrite);
+    write(texture);
+    shared->beforeCl(Access::ReadWrite);
+    image.read(seen.data(), image.whole());
+    if (seen != expected) return false;
+    std::rotate(sent.begin(), sent.begin() + 1, sent.end());
+    image.write(sent.data(), image.whole());
+    shared->beforeGl(Access::Read);
+    texture.read(seen.data());
+    if (seen != sent) return false;
+  }
+  return true;
 }
 
 }  // namespace afield::interop

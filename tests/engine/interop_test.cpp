@@ -66,14 +66,17 @@ class CopyingStaging final : public DeviceStaging {
   }
 };
 
+/// What a shared image may get wrong: OpenCL's writes, or all of OpenGL's after the first.
+enum class Loses : uint8_t { Nothing, Cls, LaterGls };
+
 /// Stands for shared storage: each API sees the other's writes only when it has waited for them.
 class CopyingImage final : public SharedImage {
  public:
-  CopyingImage(const cl::ContextPtr& context, gl::Texture& texture, bool honest)
+  CopyingImage(const cl::ContextPtr& context, gl::Texture& texture, Loses loses)
       : SharedImage(cl::Image::make(context, texture.width(), texture.height(), 0,
                                     cl::ImageFormat::named(texture.format().name))),
         texture_(texture),
-        honest_(honest) {
+        loses_(loses) {
     auto storage = gl::create<gl::Kind::Texture>(glCreateTextures, GL_TEXTURE_2D);
     glTextureStorage2D(storage.get(), 1, texture.format().internal, texture.width(),
                        texture.height());
@@ -85,6 +88,7 @@ class CopyingImage final : public SharedImage {
  private:
   void followGl(cl::Queue& queue) override {
     ++waits;
+    if (std::exchange(followed_, true) && loses_ == Loses::LaterGls) return;
     Bytes bytes(texture_.bytes());
     glGetTextureImage(texture_.name(), 0, texture_.format().layout(), texture_.format().type,
                       bytes.size(), bytes.data());
@@ -95,7 +99,7 @@ class CopyingImage final : public SharedImage {
   void acquire(cl::Queue&) override {}
   cl::Event release(cl::Queue& queue) override {
     ++waits;
-    if (!honest_) return {};
+    if (loses_ == Loses::Cls) return {};
     Bytes bytes(texture_.bytes());
     const cl::Area all = image()->whole();
     clEnqueueReadImage(queue.get(), image()->get(), CL_TRUE, all.origin.data(), all.size.data(), 0,
@@ -106,7 +110,8 @@ class CopyingImage final : public SharedImage {
   }
 
   gl::Texture& texture_;
-  bool honest_;
+  Loses loses_;
+  bool followed_ = false;
 };
 
 Route copyingRoute(const std::string& name, bool honest, size_t limit = SIZE_MAX) {
@@ -118,10 +123,10 @@ Route copyingRoute(const std::string& name, bool honest, size_t limit = SIZE_MAX
           }};
 }
 
-Route sharingRoute(bool honest) {
+Route sharingRoute(Loses loses) {
   return {"sharing", [=](const cl::ContextPtr& context) -> OpenRoute {
             return {mappedRoute().open(context).makeStaging, [=](gl::Texture& texture) {
-                      return std::make_unique<CopyingImage>(context, texture, honest);
+                      return std::make_unique<CopyingImage>(context, texture, loses);
                     }};
           }};
 }
@@ -229,11 +234,12 @@ INSTANTIATE_TEST_SUITE_P(Interop, EachPath,
                          testing::Values(std::vector{externalMemoryRoute(), mappedRoute()},
                                          std::vector{copiedRoute()},
                                          std::vector{copyingRoute("copying", true)},
-                                         std::vector{sharingRoute(true)},
-                                         std::vector{sharingRoute(false)}));
+                                         std::vector{sharingRoute(Loses::Nothing)},
+                                         std::vector{sharingRoute(Loses::Cls)},
+                                         std::vector{sharingRoute(Loses::LaterGls)}));
 
 TEST(Interop, ASharedTextureIsNeverCopiedAndItsReadersDoNotWaitForEachOther) {
-  Bridge bridge = bridgeOver({sharingRoute(true)});
+  Bridge bridge = bridgeOver({sharingRoute(Loses::Nothing)});
   const auto texture = std::make_shared<gl::Texture>(8, 8, gl::Format::named("rgba8"));
   const auto image = resourceOf(texture, bridge);
   const uint64_t copies = hostCopies();

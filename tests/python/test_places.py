@@ -161,6 +161,8 @@ def show(tmp_path_factory):
 def test_every_source_arrives_whole_and_upright_with_its_alpha(show, place, subtests):
     for name, make in SOURCES.items():
         with subtests.test(name):
+            # All the sources look alike, so pixels that the last one left behind would pass.
+            PLACES[place](afield.makeTexture(format="rgba32f", data=1 - FLOATS), show)
             want = np.full(FLOATS.shape, COLOUR) if name == "colour" else FLOATS
             assert_same_picture(PLACES[place](make(show), show), multiplied(want), 1.01 / 255)
 
