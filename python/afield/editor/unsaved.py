@@ -7,9 +7,7 @@ from afield.editor import parameters
 from afield.editor.on_air import control
 from afield.editor.session import Session
 from afield.editor.show_state import ShowState
-
-#: These belong to the moment, and nobody would miss them.
-_PASSING = ("_master.blackout", "_master.freeze")
+from afield.sheet.controls import PASSING
 
 
 def texts(session: Session) -> list[str]:
@@ -24,7 +22,7 @@ def values(show: ShowState) -> list[str]:
 
 def _is_unsaved(show: ShowState, address: str) -> bool:
     parameter = show.parameters[address]
-    if parameter.kind == "trigger" or address in _PASSING or _moves_by_itself(show, address):
+    if parameter.kind == "trigger" or address in PASSING or _moves_by_itself(show, address):
         return False
     saved = parameters.entry(show, "params", address)
     saved = parameter.default if saved is None else saved

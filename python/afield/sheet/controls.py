@@ -8,6 +8,8 @@ BLENDS = ("alpha", "add", "multiply", "screen")
 LANDINGS = ("save", "beat", "bar", "take")
 SIDES = ("none", "a", "b")  # of the crossfader
 QUANTA = ("off", "beat", "bar")  # what a preset that is pressed waits for
+#: These belong to the moment. Saved while on, they would spoil an export and the next opening.
+PASSING = ("_master.blackout", "_master.freeze")
 
 _CHANNEL = r"(1[0-6]|[1-9]|\*)"
 _NUMBER = r"(12[0-7]|1[01]\d|[1-9]?\d|\*)"

@@ -33,7 +33,7 @@ from afield.protocol.requests import (
     ThumbnailsQuery,
 )
 from afield.sheet import Conflict, box_settings, sheet_order
-from afield.sheet.controls import key_path
+from afield.sheet.controls import PASSING, key_path
 from afield.supervisor.peer import Peer
 from afield.supervisor.placement import Placement
 from afield.supervisor.playing import Playing
@@ -247,6 +247,7 @@ class Server:
             (key_path(address, "params"), _as_saved(parameter.value, parameter.choices))
             for address, parameter in self._playing.reports.parameters.items()
             if parameter.holder == "live" and parameter.kind != "trigger"
+            if not (address in PASSING and parameter.value)
         ]
         checkpoint = self._stage.checkpoint
         for box, properties in checkpoint.properties.items() if checkpoint else ():
