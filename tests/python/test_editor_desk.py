@@ -24,7 +24,11 @@ def test_the_desk(studio):
     editor.move(*editor.in_code(3, last.index("step")))
     editor.spot("step(")
 
+    # However slow the frames between them, two clicks select a word.
+    pause = "__import__('time').sleep(0.35 * (app.input.held == {'mouse0'}))"
+    editor(f"setattr(app, '_follow_focus', lambda app=app, it=app._follow_focus: {pause} or it())")
     editor.click(editor.in_code(2, 9), times=2)
+    assert editor(f"delattr(app, '_follow_focus') or {CODE}.widget.selection()[1]") == "ramp"
     editor.key("ctrl+p")
     editor.wait(f"{CODE}.probe.reading is not None")
     assert editor(f"{CODE}.probe.reading.values.grid[5, :, 0]") == list(range(1, 320, 2))

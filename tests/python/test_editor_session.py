@@ -301,7 +301,8 @@ def test_the_mixer_tells_what_is_unsaved_and_unseen_and_a_picture_follows_its_la
     toml = """
     boxes.box = { layer = "box2", bind.size.from = "tempo:beat" }
     boxes.later = { run = "manual", keys.pic = [{ t = 0.0, value = "layer:box2" }] }
-    presets.p.values.box.pic = "layer:box2"
+    presets.p.values.box.pic = "layer:box2"  # the first
+    presets.q = { start = ["later"], values = { later.size = 1, box.size = 2 } }
     """
     bench = start(box_py=code, later_py=code, sheet_toml=toml)
     session, show = bench.session, bench.show
@@ -314,7 +315,7 @@ def test_the_mixer_tells_what_is_unsaved_and_unseen_and_a_picture_follows_its_la
     saved = []
     session.save(lambda: saved.append(True))
     bench.wait(lambda: saved)
-    assert not unsaved.values(show)
+    assert not unsaved.values(show) and "master" not in bench.toml()
 
     session.layering = True
     assert boxes.make(session) == "box3" and show.free_layer("box3") == "box3_2"
@@ -324,6 +325,18 @@ def test_the_mixer_tells_what_is_unsaved_and_unseen_and_a_picture_follows_its_la
     assert saved["boxes"]["box"]["params"]["pic"] == "layer:sea"
     assert saved["boxes"]["later"]["keys"]["pic"] == [{"t": 0, "value": "layer:sea"}]
     assert saved["presets"]["p"]["values"]["box"]["pic"] == "layer:sea"
+
+    layers.rename_preset(session, "p", "z")
+    assert [*bench.toml()["presets"]] == ["z", "q"]
+    assert "# the first" in (bench.root / "sheet.toml").read_text()
+    boxes.delete(session, "later")
+    bench.settle()
+    assert not show.setting(["presets", "q", "start"])
+    assert show.setting(["presets", "q", "values"]) == {"box.size": 2}
+    session.undo.undo()
+    bench.settle()
+    assert show.setting(["presets", "q", "start"]) == ["later"]
+    assert show.setting(["presets", "q", "values"]) == {"later.size": 1, "box.size": 2}
 
     # The echo of one touch does not take back the next, which the stage has yet to hear.
     fader = "_layers.sea.opacity"

@@ -122,7 +122,10 @@ def duplicate(session: Session, name: str) -> str:
 def delete(session: Session, name: str) -> None:
     _saved(session, name)
     shelf = _Shelf(session, name)
-    session.undo.do(Step(f"delete {name}", shelf.take, shelf.put_back))
+    with session.undo.together(f"delete {name}"):
+        session.undo.do(Step("", shelf.take, shelf.put_back))
+        if mentions := _out_of_presets(session.show, name):
+            session.change("", mentions)
     session.say(f"Deleted {name}. Ctrl+Z in the sheet brings it back")
 
 
@@ -223,6 +226,18 @@ def _add(session: Session, label: str, name: str, files: dict[str, str], entry: 
             session.configure([(path, None) for path, _ in pins])
 
     session.undo.do(Step(label, apply, revert))
+
+
+def _out_of_presets(show: ShowState, box: str) -> list[SettingChange]:
+    """Or the next box of its name would be given its values, and started by its cues."""
+    changes: list[SettingChange] = []
+    for name, table in show.settings.get("presets", {}).items():
+        own = (it for it in table.get("values", {}) if it.partition(".")[0] == box)
+        changes += [(["presets", name, "values", address], None) for address in own]
+        for key in ("start", "stop"):
+            if box in table.get(key, ()):
+                changes.append((["presets", name, key], [it for it in table[key] if it != box]))
+    return changes
 
 
 def _keep_typing(session: Session, gone: dict[str, Document], made: dict[str, str]) -> None:

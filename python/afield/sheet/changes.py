@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import zip_longest
 from operator import getitem
 from typing import Any
 
@@ -34,12 +35,27 @@ def changed(text: str | None, changes: Iterable[Change], file: str = "sheet.toml
     """Raises Error if the text, before or after, is not valid settings."""
     text = f"format = {FORMAT}\n" if text is None else text
     parse_settings(text, file)
-    for keys, value in changes:
+    changes = list(changes)
+    for keys, _ in changes:
         if not keys or isinstance(keys, str) or not all(isinstance(key, str) for key in keys):
             raise Error("a setting is named by a list of keys", file)
+    for (keys, value), (after, then) in zip_longest(changes, changes[1:], fillvalue=((), None)):
+        if value is not None and then is None and (moved := _moved(text, after, keys)):
+            text = moved
+            if parse_settings(text, file)[0][keys[0]][keys[1]] == value:
+                continue
         text = _change_folded(text, [*keys], value, file) or _change(text, [*keys], value, file)
     parse_settings(text, file)
     return text
+
+
+def _moved(text: str, old: Sequence[str], new: Sequence[str]) -> str | None:
+    """A table that is made just before its neighbour is removed takes its place and comments."""
+    if len(old) == len(new) == 2 and old[0] == new[0] and new[0] in ("layers", "presets"):
+        tables = tomllib.loads(text).get(new[0], {})
+        if old[1] in tables and new[1] not in tables:
+            return KeyLines(text).respelled(tuple(old), tomlkit.key(new[1]).as_string())
+    return None
 
 
 def _change_folded(text: str, keys: list[str], value: Any, file: str) -> str | None:
