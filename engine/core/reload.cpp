@@ -26,13 +26,43 @@ bool contains(const std::vector<std::string>& paths, const std::string& path) {
 
 }  // namespace
 
-Reloadable::Reloadable() : id_(std::to_string(registry().nextId)), maker_(Run::current()) {
-  registry().all[registry().nextId++] = this;
+/// Follows the files of one that has gone, under its id, without holding its buffers. It builds
+/// nothing, since its readers do when they run again.
+class Reloadable::Dropped final : public Reloadable {
+ public:
+  explicit Dropped(const Reloadable& gone) : Reloadable(gone.id_, gone.maker_) {
+    follow(gone.files_);
+  }
+
+ private:
+  builds::JobPtr beginRebuild() override { return nullptr; }
+  void finishRebuild(const builds::JobPtr& /*job*/) override {}
+};
+
+Reloadable::Reloadable() : Reloadable(registry().nextId++, Run::current()) {}
+
+Reloadable::Reloadable(uint64_t id, std::shared_ptr<Run> maker)
+    : id_(id), maker_(std::move(maker)) {
+  registry().all[id_] = this;
 }
 
 Reloadable::~Reloadable() {
-  registry().all.erase(std::stoull(id_));
-  registry().rebuilding.erase(std::stoull(id_));
+  registry().all.erase(id_);
+  registry().rebuilding.erase(id_);
+  std::shared_ptr<Dropped> dropped;
+  for (const std::weak_ptr<Run>& reader : readers_) {
+    const std::shared_ptr<Run> run = reader.lock();
+    if (!run || run->retired() || files_.empty()) continue;
+    if (!dropped) dropped = std::make_shared<Dropped>(*this);
+    run->onRetire([dropped] {});
+  }
+}
+
+void Reloadable::noteReader() const {
+  const std::shared_ptr<Run>& run = Run::current();
+  run->noteRead("build", std::to_string(id_));
+  std::erase_if(readers_, [&](const auto& it) { return it.expired() || it.lock() == run; });
+  readers_.push_back(run);
 }
 
 void Reloadable::filesChanged(const std::vector<std::string>& paths) {
@@ -103,7 +133,7 @@ std::vector<Reloadable::Outcome> Reloadable::swap(const std::vector<std::string>
 }
 
 Reloadable::Outcome Reloadable::finish() {
-  Outcome outcome{maker_->box().name, "build:" + id_, std::exchange(causes_, {}),
+  Outcome outcome{maker_->box().name, "build:" + std::to_string(id_), std::exchange(causes_, {}),
                   std::exchange(failure_, {})};
   if (const builds::JobPtr job = std::exchange(job_, nullptr)) {
     try {

@@ -43,8 +43,11 @@ class Reloadable {
 
   /// The run that made it.
   const std::shared_ptr<Run>& maker() const { return maker_; }
-  /// Call at each launch, so that a box whose top level launched it runs again after a swap.
-  void noteUse() const { Run::current()->noteRead("build", id_); }
+  /// Call at each launch, so that a box whose top level launched it runs again after a swap,
+  /// even if it has since let go of this object.
+  void noteUse() const {
+    if (Run::current()->recording) noteReader();
+  }
 
  protected:
   Reloadable();
@@ -58,10 +61,15 @@ class Reloadable {
   virtual void finishRebuild(const builds::JobPtr& job) = 0;
 
  private:
+  class Dropped;
+
+  Reloadable(uint64_t id, std::shared_ptr<Run> maker);
+  void noteReader() const;
   Outcome finish();
 
-  std::string id_;
+  uint64_t id_;
   std::shared_ptr<Run> maker_;
+  mutable std::vector<std::weak_ptr<Run>> readers_;  ///< the runs whose top levels launched it
   std::vector<std::string> files_;
   std::vector<std::string> causes_;
   builds::JobPtr job_;

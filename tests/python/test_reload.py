@@ -264,3 +264,14 @@ def test_sent_code_hears_of_a_write_that_the_guards_caught(staged):
         reply = show.send("exec", code=f"m = cl.makeMemory(4); {code}")
         assert "xs" in reply["error"]["message"]
     assert "error" not in show.send("exec", code="pass")
+
+
+def test_a_top_level_that_drops_the_kernel_it_launched_still_follows_its_file(staged):
+    text = "kernel void k(global int* x) {{ x[0] = {}; }}".format
+    python = "m = cl.makeMemory(4)\nmakeKernelFromElement(cl, _self).run(1, x=m)\n"
+    show = staged({"a.py": python + "print(m.read('int32')[0])", "a.cl": text(1)})
+    show.save({"a.cl": text(2)})
+    show.save({"a.cl": text("oops")})
+    assert show.error("a")[:2] == ("a.cl", 1)
+    show.save({"a.cl": text(1)})
+    assert (show.output(), show.error("a"), show.stage.texts.pending) == (["1", "2", "1"], None, {})
