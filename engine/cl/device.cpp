@@ -10,6 +10,7 @@
 #include "core/messages.h"
 #include "core/workarounds.h"
 #include "platform/faults.h"
+#include "platform/memory.h"
 #include "platform/process.h"
 
 namespace afield::cl {
@@ -94,6 +95,10 @@ void addPlatform(Machine& machine, cl_platform_id id) {
   }
 }
 
+/// PoCL keeps a kernel's private arrays on its threads' stacks, once for each work-item of a group.
+/// This is 64 KiB for each of its largest group's, and some to spare.
+constexpr size_t kDriverStack = size_t{272} << 20;
+
 Machine& machine() {
   static Machine* const found = [] {
     platform::setEnvironmentDefault("POCL_WORK_GROUP_SPECIALIZATION", "0");
@@ -106,7 +111,7 @@ Machine& machine() {
     if (count > 0) check(clGetPlatformIDs(count, ids.data(), nullptr), "list its platforms");
     for (cl_platform_id id : ids) {
       try {
-        addPlatform(*made, id);
+        platform::withLargeStacks(kDriverStack, [&] { addPlatform(*made, id); });
       } catch (const Error& error) {
         messages::warn("an OpenCL driver is passed over. " + error.message());
       }

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -21,6 +22,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -117,6 +119,27 @@ bool addressSpaceIsLimited() {
 
 size_t pageSize() {
   return static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+void withLargeStacks(size_t bytes, const std::function<void()>& start) {
+  constexpr uint64_t kStrictAccounting = 2;
+  pthread_attr_t usual;
+  if (addressSpaceIsLimited() || limitOn(RLIMIT_DATA) != RLIM_INFINITY ||
+      numberIn("/proc/sys/vm/overcommit_memory") == kStrictAccounting ||
+      pthread_getattr_default_np(&usual) != 0) {
+    return start();
+  }
+  size_t before = 0;
+  pthread_attr_getstacksize(&usual, &before);
+  const auto restore = [before](pthread_attr_t* attributes) {
+    pthread_attr_setstacksize(attributes, before);
+    pthread_setattr_default_np(attributes);
+    pthread_attr_destroy(attributes);
+  };
+  const std::unique_ptr<pthread_attr_t, decltype(restore)> restoring(&usual, restore);
+  pthread_attr_setstacksize(&usual, std::max(before, bytes));
+  pthread_setattr_default_np(&usual);
+  start();
 }
 
 GuardedPages::GuardedPages(size_t length, size_t fence) : reservedLength_(length + 2 * fence) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace afield::platform {
 
@@ -19,6 +20,9 @@ int64_t usedMemory();
 /// Whether address space that is only reserved counts against a limit.
 bool addressSpaceIsLimited();
 size_t pageSize();
+/// Calls `start`. Threads that begin meanwhile get stacks of `bytes`, where the system can give
+/// them for nothing but address space.
+void withLargeStacks(size_t bytes, const std::function<void()>& start);
 
 /// Zeroed pages, with `fence` bytes on each side that fault when touched. Both sizes are in whole
 /// pages. The memory counts as taken at once, and the fences take only address space.

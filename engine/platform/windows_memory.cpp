@@ -25,6 +25,10 @@ bool addressSpaceIsLimited() {
   return false;
 }
 
+void withLargeStacks(size_t /*bytes*/, const std::function<void()>& start) {
+  start();  // the size is the program's, and cannot be changed while it runs
+}
+
 size_t pageSize() {
   SYSTEM_INFO system{};
   GetSystemInfo(&system);

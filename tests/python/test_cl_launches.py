@@ -230,6 +230,24 @@ def test_the_julia_kernel_is_tuned_and_draws_the_same_meanwhile(tmp_path):
     assert script(text, XDG_CACHE_HOME=str(tmp_path), POCL_CACHE_DIR=drivers) == "True 1\n"
 
 
+@pytest.mark.cpu_only
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about PoCL's threads")
+def test_the_largest_group_has_room_for_large_private_arrays():
+    script = """
+        from afield import OpenCLSystem
+        cl = OpenCLSystem()
+        kernel = cl.makeKernel('''kernel void k(global int *out, int n) {
+            int own[16384], i = get_global_id(0);
+            own[i * n] = i;
+            own[i * n + 1] = 1;
+            out[i] = own[i * 2] + own[i * 2 + 1];
+        }''')
+        kernel(out := cl.makeMemory(4 * 4096), 2).execute1D(4096, 4096)
+        assert out.read("int32").tolist() == list(range(1, 4097))
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True)
+
+
 def test_an_event_that_is_held_stays_its_own_launchs(cl, kernels):
     kernel = kernels("add")([0], 1)
     first = kernel.execute1D(1, 1)
