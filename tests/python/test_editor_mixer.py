@@ -139,7 +139,7 @@ def test_a_loose_box_gets_a_strip_is_frozen_and_rewound_and_quitting_asks_about_
     editor.move(*editor.spot("a.opacity"))
     editor.x("mousedown", 1, "key", "ctrl+1")
     editor.x("mouseup", 1)
-    editor.move(31, 20)
+    editor.move(600, 670)
     editor.key("ctrl+2")
     editor.key("ctrl+q")
     assert editor("ui.dialog.title") == "Save before closing?"

@@ -103,7 +103,9 @@ def test_the_sheet_and_the_curves(studio):
     assert editor("show.setting(['boxes', 'a', 'keys', 'size'])") is None
 
     editor.click("Sheet")
-    editor.x("key", "--delay", 0, "ctrl+d", "F2", *"twin", "Return")  # ahead of the dialog's frames
+    editor.key("ctrl+d")
+    # The name is typed ahead of the dialog's first frames.
+    editor.x("keydown", "--delay", 0, "F2", "key", "--delay", 0, *"twin", "Return", "keyup", "F2")
     until((studio.sheet / "twin.py").exists)
     editor.key("Delete")
     until(lambda: not (studio.sheet / "twin.py").exists())
