@@ -172,7 +172,7 @@ def test_a_recording_that_met_a_full_disk_stays_ended_and_odd_names_are_explaine
 def test_too_many_boxes_are_refused_on_opening_and_in_a_save(tmp_path, staged, monkeypatch):
     monkeypatch.setattr(folder, "MAX_BOXES", 2)
     monkeypatch.setattr(edits, "MAX_BOXES", 2)
-    files = {"a.py": "", "a.frag": "", "b.py": "", "_lib.py": ""}
+    files = {"a.py": "x = 1", "a.frag": "", "b.py": "", "_lib.py": ""}
     sheet = Sheet(write_files(tmp_path / "many", files))
     show = staged(sheet.read_files())
     show.save({"c.py": ""})
