@@ -160,8 +160,8 @@ void Texture::checkRect(Rect rect) const {
 void Texture::write(const void* pixels, GLenum type, int channels, Rect rect) {
   checkRect(rect);
   use(rect == whole() ? Access::Overwrite : Access::ReadWrite);
-  glTextureSubImage2D(name(), 0, rect.x, rect.y, rect.width, rect.height,
-                      Format::layoutOf(channels), type, pixels);
+  const GLenum layout = format_->isDepth() ? GL_DEPTH_COMPONENT : Format::layoutOf(channels);
+  glTextureSubImage2D(name(), 0, rect.x, rect.y, rect.width, rect.height, layout, type, pixels);
 }
 
 void Texture::read(void* pixels, GLenum type, int channels, Rect rect) {

@@ -34,29 +34,30 @@ void checkDetail(int detail, int least = 3) {
   throw ArgumentError(fmt::format("a shape's detail is from {} to 2,048, not {}", least, detail));
 }
 
-/// Seen from its front, columns go to the right and rows go up. Faces with no area are left out.
-void addGrid(Piece& piece, int columns, int rows, const std::function<SurfacePoint(int, int)>& at) {
-  std::vector<glm::vec3>& positions = piece.rest.positions;
-  const Index first = positions.size();
-  for (int row = 0; row <= rows; ++row) {
-    for (int column = 0; column <= columns; ++column) {
-      const SurfacePoint point = at(column, row);
-      positions.emplace_back(point.position);
-      piece.rest.normals.emplace_back(unit(point.normal));
-      piece.uvs[0].emplace_back(point.uv);
-    }
-  }
-  const auto addTriangle = [&](Index a, Index b, Index c) {
-    if (positions[a] == positions[b] || positions[b] == positions[c] ||
-        positions[c] == positions[a])
-      return;
+void addVertex(Piece& piece, const SurfacePoint& point) {
+  piece.rest.positions.emplace_back(point.position);
+  piece.rest.normals.emplace_back(unit(point.normal));
+  piece.uvs[0].emplace_back(point.uv);
+}
+
+/// One with no area is left out.
+void addTriangle(Piece& piece, Index a, Index b, Index c) {
+  const std::vector<glm::vec3>& at = piece.rest.positions;
+  if (at[a] != at[b] && at[b] != at[c] && at[c] != at[a])
     piece.indices.insert(piece.indices.end(), {a, b, c});
-  };
+}
+
+/// Seen from its front, columns go to the right and rows go up.
+void addGrid(Piece& piece, int columns, int rows, const std::function<SurfacePoint(int, int)>& at) {
+  const Index first = piece.rest.positions.size();
+  for (int row = 0; row <= rows; ++row) {
+    for (int column = 0; column <= columns; ++column) addVertex(piece, at(column, row));
+  }
   for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < columns; ++column) {
       const Index low = first + row * (columns + 1) + column, high = low + columns + 1;
-      addTriangle(low, low + 1, high + 1);
-      addTriangle(low, high + 1, high);
+      addTriangle(piece, low, low + 1, high + 1);
+      addTriangle(piece, low, high + 1, high);
     }
   }
 }
@@ -70,10 +71,14 @@ glm::dvec3 around(int step, int steps) {
 /// `rim` goes anticlockwise about `facing`.
 void addCap(Piece& piece, const glm::dvec3& centre, const glm::dvec3& facing, int detail,
             const std::function<glm::dvec3(int)>& rim) {
-  addGrid(piece, detail, 1, [&](int column, int row) -> SurfacePoint {
-    const glm::dvec3 out = around(column, detail) * (row == 0 ? 0.5 : 0.0);
-    return {row == 0 ? rim(column) : centre, facing, {0.5 + out.x, 0.5 - out.z}};
-  });
+  const Index middle = piece.rest.positions.size();
+  addVertex(piece, {centre, facing, {0.5, 0.5}});
+  for (int step = 0; step < detail; ++step) {
+    const glm::dvec3 out = around(step, detail) / 2.0;
+    addVertex(piece, {rim(step), facing, {0.5 + out.x, 0.5 - out.z}});
+  }
+  for (int step = 0; step < detail; ++step)
+    addTriangle(piece, middle + 1 + step, middle + 1 + (step + 1) % detail, middle);
 }
 
 /// For each point of a path, a direction across it that twists as little as it can.

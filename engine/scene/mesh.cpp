@@ -301,6 +301,11 @@ void Mesh::submit(GLuint row) const {
   }
 }
 
+void Mesh::submitVertices() const {
+  glBindVertexArray(array_.get());
+  glDrawArraysInstanced(GL_POINTS, 0, static_cast<GLsizei>(vertices_), drawnInstances_);
+}
+
 AttributeWriter::AttributeWriter(std::shared_ptr<Mesh> mesh, int id, int width, bool perInstance)
     : mesh_(std::move(mesh)), id_(id), width_(width), perInstance_(perInstance) {
   Mesh::checkAttribute(id, width);

@@ -84,6 +84,8 @@ class Mesh : public Node {
   bool isSmallAndPlain();
   /// The draw call. `row` is its row in a batch's table.
   void submit(GLuint row = 0) const;
+  /// The same for each vertex of each instance, as a point.
+  void submitVertices() const;
 
   float pointSize = 1;
   float lineWidth = 1;

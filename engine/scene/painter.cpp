@@ -140,6 +140,7 @@ void Painter::follow(Node& node, std::span<const Attachment* const> links, const
   if (!links.empty()) return follow(*links.front()->node, links.subspan(1), dress);
   style_.blend = dress->blend;
   style_.variant = dress->variant;
+  if (dress->submit) style_.submit = &dress->submit;
   if (node.hasUncheckedNames()) node.checkNames(shader());
   node.paint(*this);
 }

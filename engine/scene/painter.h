@@ -23,11 +23,13 @@ class Painter {
   /// Asked before each of the root's own children. It may draw in the child's place.
   using Wanted = std::function<bool(const Attachment&, picture::Pass&)>;
 
+  using Submit = std::function<void()>;
   /// How a mesh is drawn, in place of what it would inherit.
   struct Dress {
     Shader* shader;
     Linked* variant;
     Blend blend;
+    Submit submit;  ///< in place of its own draw call, if there is one
   };
 
   Painter(gl::Texture& target, const View& view, std::optional<Color> clear, int samples = 1);
@@ -59,6 +61,7 @@ class Painter {
   /// After prepare(). `draw` makes the draw calls, for this many vertices in all.
   template <class Draw>
   void submit(size_t vertices, const Draw& draw) {
+    if (style_.submit != nullptr) return (*style_.submit)();
     pass_.submit(authorOf(vertices), draw);
   }
   /// From the node's coordinates to the whole picture's clip space.
@@ -76,6 +79,7 @@ class Painter {
     uint64_t modelStamp = 0;
     const Attachment* link = nullptr;  ///< by which the node was reached
     Linked* variant = nullptr;         ///< of a dress
+    const Submit* submit = nullptr;    ///< likewise
   };
   /// A run of children that can be drawn from one table, or else must be drawn one by one.
   struct Batch {

@@ -56,7 +56,29 @@ bool definesFunction(const Expanded& text, const char* name, const std::vector<s
   throw BuildError(fmt::format("a material's {} is written {}", name, form), found->result.where);
 }
 
+/// Whether a material's GLSL has the word anywhere, which is then more often than afield's own.
+bool mentions(const scene::Shader& shader, std::string_view word) {
+  const auto countIn = [word](const scene::Shader& each) {
+    const std::string text = each.text().vertex.text();
+    int count = 0;
+    for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1))
+      ++count;
+    return count;
+  };
+  return countIn(shader) > countIn(*plainShader());
+}
+
 }  // namespace
+
+std::unique_ptr<scene::Shader> shippedShader(const std::string& name) {
+  const RunScope nobody(nullptr);
+  const bool deferred = builds::setDeferred(false);
+  const std::string stem = files::shipped("shaders/world/") + name;
+  auto made = std::make_unique<scene::Shader>(
+      scene::ShaderSources{Source::file(stem + ".vert"), {}, Source::file(stem + ".frag")});
+  builds::setDeferred(deferred);
+  return made;
+}
 
 Material::Material(const std::optional<Source>& glsl, const std::string& name)
     : shader_(glsl ? shaderAround(glsl, name) : plainShader()), hasGlsl_(glsl.has_value()) {
@@ -84,12 +106,18 @@ void Material::findFunctions() {
   hasMove_ = definesFunction(text, "move", {"vec3", "vec3"}, "vec3 move(vec3 p)");
   hasSurface_ = definesFunction(text, "surface", {"void", "vec3", "Material"},
                                 "void surface(vec3 p, inout Material m)");
+  mayVaryByView_ = mentions(*shader_, "discard") || mentions(*shader_, "Matrix");
   searched_ = build;
 }
 
 bool Material::moves() {
   findFunctions();
   return hasMove_;
+}
+
+bool Material::castsItsTriangles() {
+  findFunctions();
+  return !mayVaryByView_ && settledAlpha() == Alpha::Opaque && !isGlass();
 }
 
 void Material::setNumbers(Field field, std::span<const double> numbers) {

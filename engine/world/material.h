@@ -13,6 +13,9 @@ namespace afield::world {
 PicturePtr modelImage(const uint8_t* rgba, picture::Size size, bool isColor, gl::Filter filter,
                       std::array<gl::Wrap, 2> wraps);
 
+/// One of shaders/world's pairs of a .vert and a .frag, built at once and owned by no box.
+std::unique_ptr<scene::Shader> shippedShader(const std::string& name);
+
 class Material final : public scene::Node {
  public:
   enum Field : uint8_t {
@@ -57,6 +60,8 @@ class Material final : public scene::Node {
   bool hasGlsl() const { return hasGlsl_; }
   /// Whether its GLSL moves vertices.
   bool moves();
+  /// Whether its shadow is that of whole triangles, which lie in the same place for every light.
+  bool castsItsTriangles();
   Alpha settledAlpha() const;
   bool isGlass() const { return numbers(Transmission).x > 0; }
 
@@ -94,9 +99,10 @@ class Material final : public scene::Node {
 
   std::shared_ptr<scene::Shader> shader_;
   bool hasGlsl_;
-  const gl::Program* searched_ = nullptr;  ///< the build in which the next two were looked for
+  const gl::Program* searched_ = nullptr;  ///< the build in which the next three were looked for
   bool hasMove_ = false;
   bool hasSurface_ = false;
+  bool mayVaryByView_ = false;
   std::array<Slot, kFieldNames.size()> fields_;
   Values values_;
 };

@@ -1,5 +1,5 @@
 // The passes of one picture, in order: shadows, occlusion, what is opaque, the background, glass,
-// what draws itself, and what blends.
+// what draws itself, and what blends. renderer_shadows.cpp has the first.
 #include "world/renderer.h"
 
 #include <fmt/core.h>
@@ -8,7 +8,6 @@
 #include <cmath>
 #include <glm/matrix.hpp>
 
-#include "models/normals.h"
 #include "picture/pool.h"
 #include "picture/sampling.h"
 #include "world/shadows.h"
@@ -19,17 +18,6 @@ namespace {
 /// Whether it is for a draft so coarse that it goes without occlusion and smooth edges.
 bool isRough() {
   return picture::sampling().share < 0.25;
-}
-
-GLenum backFaces(const glm::mat4& model) {
-  return models::mirrors(model) ? GL_FRONT : GL_BACK;
-}
-
-/// Whether its back faces are hidden from all that lies outside it.
-bool isSolid(const Survey::Item& item) {
-  const scene::Mesh::Extent* extent = item.mesh->extent();
-  return extent != nullptr && extent->isClosed && item.blend == gl::Blend::None &&
-         !item.material->hasGlsl() && item.material->settledAlpha() == Material::Alpha::Opaque;
 }
 
 }  // namespace
@@ -85,44 +73,10 @@ void Renderer::offerLights() {
 }
 
 void Renderer::drawItem(scene::Painter& painter, const Item& item, Job job,
-                        picture::Rasterizing how) {
+                        picture::Rasterizing how, const scene::Painter::Submit& submit) {
   gl::Linked& variant = item.material->shader().variant(startProgram(item, job), /*wait=*/true);
   painter.pass().rasterizing = how;
-  survey_.draw(painter, item, &variant, job == Job::Light ? item.blend : gl::Blend::None);
-}
-
-void Renderer::drawShadows() {
-  std::vector<glm::dmat4> views;
-  std::vector<glm::dvec4> lenses;
-  for (size_t i = 0; i < survey_.shadowed; ++i) {
-    const bool isSun = survey_.lamps[i].light->kind == Light::Kind::Sun;
-    const ShadowPlan plan(survey_.lamps[i], world_.camera, 1.0 * view_.width / view_.height);
-    const TexturePtr map =
-        picture::takeTexture(plan.size, gl::Format::depth(), gl::Filter::Nearest);
-    std::optional<picture::Color> clear{picture::Color{}};
-    for (const auto& [place, view, projection, hole] : plan.cells) {
-      // The whole picture is the cell, and the target is a region that reaches past it.
-      const gl::Rect region{-place.x, -place.y, map->width(), map->height()};
-      scene::Painter painter(*map, {{place.width, place.height, region}, projection, view},
-                             std::exchange(clear, {}));
-      painter.pass().settle();
-      values_.offer(painter.pass().inputs());
-      const glm::dmat4 toClip = projection * view;
-      for (const Item& item : survey_.items) {
-        if (!takesPart(item, Job::Shadow) || !mayBeSeen(toClip, item.centre, item.radius)) continue;
-        const glm::dvec4 at = view * glm::dvec4(item.centre, 1);
-        if (std::max(std::abs(at.x), std::abs(at.y)) + item.radius < hole) continue;
-        drawItem(painter, item, Job::Shadow,
-                 {.culled = isSun && isSolid(item) ? backFaces(item.model) : GL_NONE,
-                  .clampsDepth = isSun});
-      }
-    }
-    values_.set(fmt::format("_afShadow{}", i), map);
-    views.push_back(plan.view);
-    lenses.push_back(plan.lens);
-  }
-  values_.set("_afShadowView", views);
-  values_.set("_afShadowLens", lenses);
+  survey_.draw(painter, item, &variant, job == Job::Light ? item.blend : gl::Blend::None, submit);
 }
 
 void Renderer::drawOcclusion() {
@@ -152,10 +106,10 @@ void Renderer::drawOcclusion() {
 }
 
 std::vector<const Survey::Item*> Renderer::seenItems() const {
-  const glm::dmat4 toClip = glm::dmat4(view_.projection) * glm::dmat4(view_.camera);
+  const Frustum frustum(glm::dmat4(view_.projection) * glm::dmat4(view_.camera));
   std::vector<const Item*> seen;
   for (const Item& item : survey_.items) {
-    if (item.mesh != nullptr && mayBeSeen(toClip, item.centre, item.radius)) seen.push_back(&item);
+    if (item.mesh != nullptr && frustum.mayShow(item.centre, item.radius)) seen.push_back(&item);
   }
   // By its far side if it is opaque, so that a floor comes after what stands on it.
   std::ranges::stable_sort(seen, {}, [this](const Item* item) {
@@ -168,10 +122,10 @@ std::vector<const Survey::Item*> Renderer::seenItems() const {
 }
 
 GLenum Renderer::hiddenFaces(const Item& item) const {
-  if (!item.material->doubleSided) return backFaces(item.model);
+  if (!item.material->doubleSided) return item.backFaces();
   const float nearest = -(view_.camera * glm::vec4(item.centre, 1)).z - item.radius;
-  return isSolid(item) && nearest > world_.camera.get(scene::Camera::Near) ? backFaces(item.model)
-                                                                           : GL_NONE;
+  return item.isSolid() && nearest > world_.camera.get(scene::Camera::Near) ? item.backFaces()
+                                                                            : GL_NONE;
 }
 
 void Renderer::drawSurfaces(gl::Texture& target, Channels channels) {
@@ -239,7 +193,7 @@ void Renderer::drawLight(gl::Texture& target) {
   for (const Item* item : std::vector(seen.rbegin(), seen.rend())) {
     if (!isLate(item)) continue;
     // What is seen through its own front has its back drawn first.
-    const GLenum backs = backFaces(item->model);
+    const GLenum backs = item->backFaces();
     const bool inTurn = item->blend == gl::Blend::Alpha && item->material->doubleSided &&
                         item->mesh->shape() >= scene::Mesh::Shape::Triangles;
     const GLenum fronts = backs == GL_BACK ? GL_FRONT : GL_BACK;

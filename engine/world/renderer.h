@@ -2,6 +2,9 @@
 // meshes wear a variant of their material's shader.
 #pragma once
 
+#include <map>
+
+#include "world/casters.h"
 #include "world/survey.h"
 #include "world/world.h"
 
@@ -18,8 +21,9 @@ class Renderer {
 
  private:
   using Item = Survey::Item;
-  /// What a program writes.
-  enum class Job : uint8_t { Light, Surface, Shadow };
+  using Casters = std::map<const Item*, Caster>;
+  /// What a program writes. Places are those of its vertices, for casters.h.
+  enum class Job : uint8_t { Light, Surface, Shadow, Places };
   /// What the Surface job writes, in fragment.glsl's numbers.
   enum class Channels : uint8_t { Depth, Normals, Both };
 
@@ -33,15 +37,22 @@ class Renderer {
   scene::Shader& backgroundShader() const;
   bool drawsBackground() const { return world_.backdrop || !world_.background; }
 
+  // renderer_shadows.cpp
+  /// Whether it is drawn through a Caster, if enough cells show it.
+  bool mayBeCaptured(const Item& item) const;
+  Casters captureCasters(const std::vector<ShadowPlan>& plans);
+  TexturePtr drawShadowMap(const ShadowPlan& plan, bool isSun, const Casters& casters);
+  void drawShadows();
+
   // renderer.cpp
   void offerView();
   void offerLights();
-  void drawShadows();
   void drawOcclusion();
   void drawSurfaces(gl::Texture& target, Channels channels);
   void drawLight(gl::Texture& target);
   void drawBackground(scene::Painter& painter);
-  void drawItem(scene::Painter& painter, const Item& item, Job job, picture::Rasterizing how);
+  void drawItem(scene::Painter& painter, const Item& item, Job job, picture::Rasterizing how,
+                const scene::Painter::Submit& submit = nullptr);
   /// The faces of an item that need not be drawn.
   GLenum hiddenFaces(const Item& item) const;
   /// The meshes that may be seen, from the nearest to the farthest.

@@ -2,9 +2,11 @@
 // branch of a shader, so each variant has only what its mesh, its material and the lights need.
 #include <fmt/core.h>
 
-#include "core/files.h"
+#include <cmath>
+
 #include "picture/pool.h"
 #include "world/renderer.h"
+#include "world/shadows.h"
 
 namespace afield::world {
 
@@ -55,8 +57,7 @@ gl::DrawState Renderer::likelyState(Job job) const {
   state.named["_afOcclusion"] = {&gl::Format::named("r32f"), Nearest, gl::Wrap::Clamp, 3, 3};
   for (size_t i = 0; i < survey_.shadowed; ++i) {
     const Light& light = *survey_.lamps[i].light;
-    const bool isSquare =
-        light.kind == Light::Kind::Spot || (light.kind == Light::Kind::Sun && light.reach > 0);
+    const bool isSquare = ShadowPlan::cellsOf(light) == 1;
     state.named[fmt::format("_afShadow{}", i)] = {&gl::Format::depth(), Nearest, gl::Wrap::Clamp,
                                                   light.shadowSize * (isSquare ? 1 : 3),
                                                   light.shadowSize};
@@ -73,9 +74,10 @@ bool Renderer::takesPart(const Item& item, Job job) {
 }
 
 std::string Renderer::startProgram(const Item& item, Job job) const {
-  constexpr std::array kJobs = {"#define AF_LIT\n", "", "#define AF_CASTS\n"};
+  constexpr std::array kJobs = {"#define AF_LIT\n", "", "#define AF_CASTS\n",
+                                "#define AF_CASTS\n#define AF_PLACES\n"};
   std::string defines = kJobs.at(static_cast<size_t>(job)) + Survey::defines(*item.mesh) +
-                        item.material->defines(job == Job::Shadow);
+                        item.material->defines(job >= Job::Shadow);
   if (job == Job::Light) defines += lighting_;
   if (job == Job::Light && world_.occlusion > 0 && takesPart(item, Job::Surface))
     defines += "#define AF_OCCLUSION\n";
@@ -93,15 +95,7 @@ std::string Renderer::startProgram(const Item& item, Job job) const {
 }
 
 scene::Shader& Renderer::backgroundShader() const {
-  static scene::Shader* instance = [] {
-    const RunScope nobody(nullptr);
-    const bool deferred = builds::setDeferred(false);
-    const auto file = [](const char* name) { return Source::file(files::shipped(name)); };
-    auto* made = new scene::Shader(
-        {file("shaders/world/background.vert"), {}, file("shaders/world/background.frag")});
-    builds::setDeferred(deferred);
-    return made;
-  }();
+  static scene::Shader* instance = shippedShader("background").release();
   if (!instance->hasVariant(backgroundDefines())) {
     gl::DrawState state = likelyState(Job::Light);
     state.winsTies = true;
@@ -119,8 +113,13 @@ void Renderer::build(World::Image image) {
   std::vector<std::pair<scene::Shader*, std::string>> started;
   for (const Job job : jobs) {
     for (const Item& item : survey_.items) {
-      if (takesPart(item, job))
-        started.emplace_back(&item.material->shader(), startProgram(item, job));
+      const auto start = [&](Job each) {
+        started.emplace_back(&item.material->shader(), startProgram(item, each));
+      };
+      const bool captured = job == Job::Shadow && mayBeCaptured(item);
+      if (captured) start(Job::Places);
+      // Every cell shows what has no bounds.
+      if (takesPart(item, job) && !(captured && std::isinf(item.radius))) start(job);
     }
   }
   if (isLit && drawsBackground()) started.emplace_back(&backgroundShader(), backgroundDefines());

@@ -88,12 +88,26 @@ ShadowPlan::ShadowPlan(const Survey::Lamp& lamp, const scene::Camera& camera, do
   }
 }
 
-bool mayBeSeen(const glm::dmat4& toClip, const glm::vec3& centre, float radius) {
+size_t ShadowPlan::cellsOf(const Light& light) {
+  if (light.kind == Light::Kind::Point) return 6;
+  return light.kind == Light::Kind::Sun && light.reach <= 0 ? 2 : 1;
+}
+
+bool ShadowPlan::Cell::mayShow(const Survey::Item& item) const {
+  const glm::dvec4 at = view * glm::dvec4(item.centre, 1);
+  if (std::max(std::abs(at.x), std::abs(at.y)) + item.radius < hole) return false;
+  return Frustum(projection).mayShow(at, item.radius);
+}
+
+Frustum::Frustum(const glm::dmat4& toClip) {
   const glm::dmat4 rows = glm::transpose(toClip);
-  const std::array sides = {rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1],
-                            rows[3] - rows[1]};
-  return std::ranges::none_of(sides, [&](const glm::dvec4& side) {
-    return glm::dot(side, glm::dvec4(centre, 1)) < -radius * glm::length(glm::dvec3(side));
+  sides_ = {rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]};
+  for (glm::dvec4& side : sides_) side /= glm::length(glm::dvec3(side));
+}
+
+bool Frustum::mayShow(const glm::vec3& centre, float radius) const {
+  return std::ranges::none_of(sides_, [&](const glm::dvec4& side) {
+    return glm::dot(side, glm::dvec4(centre, 1)) < -radius;
   });
 }
 

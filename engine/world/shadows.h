@@ -15,11 +15,16 @@ struct ShadowPlan {
     glm::dmat4 projection;
     /// A sun's wide cell leaves out what lies wholly within this distance of its axis.
     double hole = 0;
+
+    bool mayShow(const Survey::Item& item) const;
   };
 
   /// A sun has a fine cell round the camera's target, and a coarse one that is six times as wide.
   /// A spot has one, and a point has six.
   ShadowPlan(const Survey::Lamp& lamp, const scene::Camera& camera, double aspect);
+
+  /// How many cells a light's map has.
+  static size_t cellsOf(const Light& light);
 
   picture::Size size;
   std::vector<Cell> cells;
@@ -27,7 +32,16 @@ struct ShadowPlan {
   glm::dvec4 lens;  ///< as shadows.glsl describes it
 };
 
-/// Whether a ball may show within the four sides of a view. `toClip` goes from the world.
-bool mayBeSeen(const glm::dmat4& toClip, const glm::vec3& centre, float radius);
+/// The four sides of a view.
+class Frustum {
+ public:
+  /// `toClip` goes from the world.
+  explicit Frustum(const glm::dmat4& toClip);
+  /// Whether a ball may show within them.
+  bool mayShow(const glm::vec3& centre, float radius) const;
+
+ private:
+  std::array<glm::dvec4, 4> sides_{};
+};
 
 }  // namespace afield::world

@@ -10,6 +10,16 @@
 
 namespace afield::world {
 
+GLenum Survey::Item::backFaces() const {
+  return models::mirrors(model) ? GL_FRONT : GL_BACK;
+}
+
+bool Survey::Item::isSolid() const {
+  const scene::Mesh::Extent* extent = mesh->extent();
+  return extent != nullptr && extent->isClosed && blend == gl::Blend::None &&
+         !material->hasGlsl() && material->settledAlpha() == Material::Alpha::Opaque;
+}
+
 Survey::Survey(scene::Node& root) : root_(root) {
   visit(root, {});
   const auto casts = [](const Lamp& it) { return it.light->shadows; };
@@ -77,13 +87,13 @@ void Survey::add(scene::Mesh* mesh, const Inherited& inherited) {
   }
 }
 
-void Survey::draw(scene::Painter& painter, const Item& item, gl::Linked* variant,
-                  gl::Blend blend) const {
+void Survey::draw(scene::Painter& painter, const Item& item, gl::Linked* variant, gl::Blend blend,
+                  const scene::Painter::Submit& submit) const {
   const auto links = std::span(links_).subspan(item.firstLink, item.linkCount);
   if (variant == nullptr) return painter.draw(root_, links, nullptr);
   const picture::Inputs::Scope scope(painter.pass().inputs());
   item.material->values().offer(painter.pass().inputs());
-  const scene::Painter::Dress dress{&item.material->shader(), variant, blend};
+  const scene::Painter::Dress dress{&item.material->shader(), variant, blend, submit};
   painter.draw(root_, links, &dress);
 }
 

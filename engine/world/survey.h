@@ -24,6 +24,11 @@ class Survey {
     /// A ball round it, in the world. Its radius is infinite if that is not known.
     glm::vec3 centre;
     float radius;
+
+    /// GL's name for the faces that are its back.
+    GLenum backFaces() const;
+    /// Whether those are hidden from all that lies outside it.
+    bool isSolid() const;
   };
   struct Lamp {
     const Light* light;
@@ -35,7 +40,8 @@ class Survey {
   explicit Survey(scene::Node& root);
 
   /// Draws a mesh with a variant of its material's shader, or with null, any other item.
-  void draw(scene::Painter& painter, const Item& item, gl::Linked* variant, gl::Blend blend) const;
+  void draw(scene::Painter& painter, const Item& item, gl::Linked* variant, gl::Blend blend,
+            const scene::Painter::Submit& submit = nullptr) const;
   /// The #defines for what a mesh has.
   static std::string defines(const scene::Mesh& mesh);
 

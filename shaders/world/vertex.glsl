@@ -10,6 +10,13 @@ layout(location = 8) in vec2 _afUvIn;
 layout(location = 9) in vec2 _afSecondUvIn;
 layout(location = 14) in vec4 _afTangentIn;
 
+#ifdef AF_PLACES
+// Only the vertices' places are wanted. With no gl_Position, llvmpipe stops once it has them.
+layout(xfb_buffer = 0, xfb_offset = 0) out vec3 _afPlaced;
+#undef AF_PLACE
+#define AF_PLACE
+#endif
+
 vec3 afTurned(vec4 q_, vec3 v_) { return v_ + 2.0 * cross(q_.xyz, cross(q_.xyz, v_) + q_.w * v_); }
 
 #ifdef AF_MOVE
@@ -63,5 +70,9 @@ void main() {
     _afTint = _afColorIn;
     _afUvs = vec4(_afUvIn, _afSecondUvIn);
     _afWorld = (_modelMatrix * vec4(p_, 1.0)).xyz;
+#ifdef AF_PLACES
+    _afPlaced = _afWorld;
+#else
     gl_Position = _projMatrix * (_viewMatrix * vec4(_afWorld, 1.0));
+#endif
 }

@@ -7,6 +7,7 @@
 
 #include "models/shapes.h"
 #include "picture/places.h"
+#include "world/casters.h"
 #include "world/model.h"
 
 namespace afield::world {
@@ -60,6 +61,29 @@ TEST(World, AModelsShadowFollowsItsAnimation) {
   ball->replace(flyingBall(matt));
   EXPECT_NEAR(middleAt(0.5), 0.8 * 0.25, 2e-3);
   EXPECT_EQ(glGetError(), GL_NO_ERROR);
+}
+
+TEST(World, SmallCastersAreFilledWithNoGapsAndLargeOnesAreLeft) {
+  // A slope of 20 by 20 squares, which reaches past the second of two cells on every side.
+  const models::Piece slope = models::plane({3, 3}, 20);
+  std::vector<glm::vec3> places;
+  places.reserve(slope.rest.positions.size());
+  for (const glm::vec3& at : slope.rest.positions) places.emplace_back(at.x, at.z, at.x / 2);
+  const Caster caster(places, places.size(), slope.indices);
+  const ShadowPlan::Cell cell{{16, 0, 16, 16}, glm::dmat4(1), glm::dmat4(1)};
+  std::vector<float> depths(512, 1);
+  std::vector<glm::vec3> left;
+  caster.cast(cell, depths, 32, left);
+  EXPECT_TRUE(left.empty());
+  for (int i = 0; i < 512; ++i)
+    ASSERT_NEAR(depths[i], i % 32 < 16 ? 1 : 0.25 + (i % 16 + 0.5) / 32, 1e-3) << i;
+
+  // Large, crossing the near plane, at NaN, and out of sight.
+  const std::vector<glm::vec3> awkward{{-1, -1, 0}, {1, -1, 0}, {0, 1, 0}, {0, 0, -2},
+                                       {NAN, 0, 0}, {2, 0, 0},  {2, 1, 0}, {1e30, 0, 0}};
+  Caster(awkward, 8, std::array<uint32_t, 12>{0, 1, 2, 0, 1, 3, 0, 1, 4, 5, 6, 7})
+      .cast(cell, depths, 32, left);
+  EXPECT_EQ(left.size(), 9);
 }
 
 TEST(World, KeysThatDoNotFitTheirTimesAreRefused) {
