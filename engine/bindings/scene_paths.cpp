@@ -1,8 +1,11 @@
 // An FLine's points: drawing them, measuring them and combining them.
 #include <fmt/core.h>
 
+#include <glm/gtc/type_ptr.hpp>
+
 #include "bindings/scene.h"
 #include "core/choice.h"
+#include "paths/svg.h"
 #include "scene/pen.h"
 
 namespace afield::bindings {
@@ -11,17 +14,15 @@ namespace {
 using scene::Path;
 namespace pen = scene::pen;
 
-void addPoints(Path& path, const std::string& verbs, const Packed<double>& places) {
-  if (static_cast<size_t>(places.size()) != 2 * verbs.size())
-    throw ArgumentError("each verb takes an x and a y");
-  std::vector<scene::PathPoint> points(verbs.size());
-  for (size_t i = 0; i < verbs.size(); ++i) {
-    const size_t verb = std::string_view("mlcz").find(verbs[i]);
-    if (verb == std::string_view::npos) throw ArgumentError("the verbs are m, l, c and z");
-    const double* at = places.data() + 2 * i;
-    points[i] = {static_cast<scene::Verb>(verb), {at[0], at[1], 0}};
+void addStamps(Path& path,
+               const std::vector<std::tuple<const Path*, double, double, double>>& given,
+               const std::array<double, 6>& matrix) {
+  std::vector<pen::Stamp> stamps;
+  stamps.reserve(given.size());
+  for (const auto& [shape, x, y, scale] : given) {
+    if (shape != nullptr) stamps.push_back({shape, {x, y}, scale});
   }
-  path.add(points);
+  pen::stamp(path, stamps, glm::make_mat3x2(matrix.data()));
 }
 
 /// From vectors or loose numbers, with two or three for each point. Without a `count`, from rows.
@@ -198,8 +199,11 @@ void bindPaths(py::module_& module) {
              path.combine(other, choose<paths::Combination>(kNames, how, "a combination"), into);
            })
       .def("_offset", &Path::offset, "distance"_a, "into"_a)
-      .def("_add", &addPoints, "verbs"_a, "points"_a,
-           "Each verb is m(ove), l(ine), c(ontrol) or z, to close.")
+      .def("_stamp", &addStamps, "stamps"_a, "matrix"_a,
+           "Each is (line, x, y, scale). The matrix is SVG's (a, b, c, d, e, f).")
+      .def(
+          "_addSvg",
+          [](Path& path, const std::string& data) { path.add(paths::readSvgPath(data)); }, "data"_a)
       .def("_asPicture",
            [](Path& path, int width, int height) {
              return path.asPicture({width, height});

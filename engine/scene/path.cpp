@@ -24,10 +24,13 @@ void PathForm::setDash(std::vector<double> lengths) {
 Path::Path() = default;
 Path::~Path() = default;
 
+void Path::checkRoomFor(size_t count) const {
+  if (points_.size() + count <= paths::kMaxPoints) return;
+  throw ArgumentError(fmt::format("a line has at most {} points", paths::kMaxPoints));
+}
+
 void Path::add(std::span<const PathPoint> points) {
-  if (points_.size() + points.size() > paths::kMaxPoints) {
-    throw ArgumentError(fmt::format("a line has at most {} points", paths::kMaxPoints));
-  }
+  checkRoomFor(points.size());
   int controls = 0;
   for (const auto& [verb, at] : points) {
     if (!std::isfinite(at.x + at.y + at.z)) {

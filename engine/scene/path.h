@@ -39,6 +39,8 @@ class Path : public Node {
 
   /// Throws ArgumentError, and adds nothing, for a point that is not finite or a broken curve.
   void add(std::span<const PathPoint> points);
+  /// Throws ArgumentError if so many more points would pass the limit.
+  void checkRoomFor(size_t count) const;
   void clear();
   const std::vector<PathPoint>& points() const { return points_; }
   /// Where its last contour began. It must have points.

@@ -90,4 +90,17 @@ void circle(Path& path, double x, double y, double radius) {
   path.add(contour);
 }
 
+void stamp(Path& path, std::span<const Stamp> stamps, const glm::dmat3x2& matrix) {
+  size_t count = 0;
+  for (const Stamp& each : stamps) count += each.shape->points().size();
+  path.checkRoomFor(count);
+  std::vector<PathPoint> points;
+  points.reserve(count);
+  for (const auto& [shape, at, scale] : stamps) {
+    for (const PathPoint& point : shape->points())
+      points.push_back({point.verb, {matrix * Point(at + scale * glm::dvec2(point.at), 1), 0}});
+  }
+  path.add(points);
+}
+
 }  // namespace afield::scene::pen

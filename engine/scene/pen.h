@@ -2,6 +2,8 @@
 // They throw ArgumentError, and add nothing, for a point that is not finite.
 #pragma once
 
+#include <glm/mat3x2.hpp>
+
 #include "scene/path.h"
 
 namespace afield::scene::pen {
@@ -28,5 +30,14 @@ void polylines(Path& path, std::span<const Point> points, size_t each, bool clos
 void rect(Path& path, double x, double y, double width, double height);
 /// Anticlockwise, from its rightmost point.
 void circle(Path& path, double x, double y, double radius);
+
+/// Another line's contours, such as a letter's, scaled and then moved.
+struct Stamp {
+  const Path* shape;
+  glm::dvec2 at;
+  double scale;
+};
+/// Adds them all, in the plane, with `matrix` applied last.
+void stamp(Path& path, std::span<const Stamp> stamps, const glm::dmat3x2& matrix);
 
 }  // namespace afield::scene::pen

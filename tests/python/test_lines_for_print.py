@@ -188,12 +188,12 @@ def test_offsets_grow_shrink_and_follow_the_join():
 
 
 def harfbuzz(font, text):
-    """The glyphs' verbs, from HarfBuzz alone, for text of one script and direction."""
+    """The glyphs' outlines, from HarfBuzz alone, for text of one script and direction."""
     buffer = uharfbuzz.Buffer()
     buffer.add_str(text)
     buffer.guess_segment_properties()
     uharfbuzz.shape(font, buffer)
-    return [fonts.glyph(font, it.codepoint)[0] for it in buffer.glyph_infos]
+    return [fonts.glyph(font, it.codepoint) for it in buffer.glyph_infos]
 
 
 def test_scripts_and_directions_mix_in_one_row():
@@ -203,11 +203,10 @@ def test_scripts_and_directions_mix_in_one_row():
         (f"a {hebrew} {arabic} b", ["a ", arabic, " ", hebrew, " b"]),
         (f"{hebrew} 12 (ab)!", ["!", "(", "ab", ")", " ", "12", " ", hebrew]),
     ]:
-        want = "".join(verbs for part in as_seen for verbs in harfbuzz(font, part))
-        assert shaping.shape(text, font, None).verbs == want
-    assert shaping.shape(arabic, font, None).verbs != "".join(
-        harfbuzz(font, letter)[0] for letter in arabic[::-1]
-    )
+        want = [glyph for part in as_seen for glyph in harfbuzz(font, part)]
+        assert [it[0] for it in shaping.shape(text, font, None).glyphs] == want
+    unjoined = [harfbuzz(font, letter)[0] for letter in arabic[::-1]]
+    assert [it[0] for it in shaping.shape(arabic, font, None).glyphs] != unjoined
 
 
 def test_a_letter_that_the_font_lacks_comes_from_the_systems_or_is_reported():
@@ -215,9 +214,9 @@ def test_a_letter_that_the_font_lacks_comes_from_the_systems_or_is_reported():
     found = fonts.fallback(alef, None)
     line, said = warnings_of(lambda: FLine().text(f"{alef}\u200d\u00a0"))
     assert not fonts.covers(fonts.font_named("sans", None), alef)
-    verbs, points = fonts.glyph(found, found.get_nominal_glyph(ord(alef)))
-    assert (said, bool(verbs)) == ([], True)
-    assert line.bounds[2:] == pytest.approx(np.ptp(points, axis=0) / found.face.upem, abs=0.02)
+    glyph = fonts.glyph(found, found.get_nominal_glyph(ord(alef)))
+    assert said == []
+    assert line.bounds[2:] == pytest.approx(np.divide(glyph.bounds[2:], found.face.upem))
     _, said = warnings_of(lambda: [FLine().text("a\U0010fffd") for _ in range(2)])
     assert len(said) == 1 and "no installed font has an outline for U+10FFFD," in said[0]
     by_family, by_file = (FLine().text("g", font=it) for it in ("dejavu sans", DEJAVU))

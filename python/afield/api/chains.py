@@ -1,11 +1,10 @@
 """What the engine's chains ask of Python: functions as numbers, text, and hints for typos."""
 
 import difflib
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from afield import _context, _engine
 from afield.api.per_run import once_a_run
@@ -52,10 +51,10 @@ def text(
     if callable(string):
         raise ArgumentError("text: string is no function. To change it, call text() in _r")
     em = _USUAL_EM
-    if isinstance(size, int | float) and np.isfinite(size):
+    if isinstance(size, int | float) and math.isfinite(size):
         # A power of two, so that a size which moves draws the letters again only now and then.
-        pixels = np.clip(abs(size) * _engine.canvasSize()[1], 32, _LARGEST_EM)
-        em = 2 ** int(np.ceil(np.log2(pixels)))
+        pixels = min(max(abs(size) * _engine.canvasSize()[1], 32), _LARGEST_EM)
+        em = 2 ** math.ceil(math.log2(pixels))
     key = ("text", str(string), em, font, weight)
     letters, height = once_a_run(key, lambda: _letters(str(string), em, font, weight), most=16)
     return letters._apply("_place", size, height)
@@ -65,15 +64,15 @@ def _letters(
     string: str, em: int, font: Any, weight: float | None
 ) -> tuple[_engine.Picture, float]:
     """A picture of the text, and its height in ems."""
-    from afield.api.shaping import outlines
+    from afield.api.shaping import LEADING, outlines
 
-    verbs, points = outlines(string, font, weight, "center")
     # The middle of a capital letter is the centre, so that text does not jump as it changes.
-    rows = max(len(string.splitlines()), 1)
-    points = points - (0, 0.36 - 1.25 * (rows - 1) / 2)
-    extent = 2 * (np.abs(points).max(axis=0, initial=0) + _MARGIN)
-    width, height = np.ceil(extent * min(em, _LARGEST_SIDE / extent.max())).astype(int).tolist()
-    path = _engine.Path()
+    rise = LEADING * (max(len(string.splitlines()), 1) - 1) / 2 - 0.36
+    letters, path = _engine.Path(), _engine.Path()
+    letters._stamp(outlines(string, font, weight, "center"), (1, 0, 0, 1, 0, rise))
+    x, y, wide, high = (0, 0, 0, 0) if letters._empty else letters.bounds
+    wide, high = 2 * (max(-x, x + wide) + _MARGIN), 2 * (max(-y, y + high) + _MARGIN)
+    pixels = min(em, _LARGEST_SIDE / max(wide, high))
     path.filled, path.stroked = True, False
-    path._add(verbs, points / extent + 0.5)
-    return path._asPicture(width, height), float(extent[1])
+    path._stamp([(letters, 0, 0, 1)], (1 / wide, 0, 0, 1 / high, 0.5, 0.5))
+    return path._asPicture(math.ceil(wide * pixels), math.ceil(high * pixels)), high

@@ -8,9 +8,7 @@ from typing import Any
 
 import fontpkg_inter
 import fontpkg_jetbrains_mono
-import numpy as np
 import uharfbuzz
-from numpy.typing import NDArray
 
 from afield import _engine, _stencils
 from afield._system_fonts import by_fitness
@@ -62,7 +60,7 @@ def fallback(letters: str, weight: float | None) -> Font | None:
     for font in (*own, *(_font_of(it.face, weight) for it in by_fitness(weight))):
         if covers(font, letters):
             first = font.get_nominal_glyph(ord(letters[0]))
-            if not first or glyph(font, first)[0]:
+            if not first or not glyph(font, first)._empty:
                 return font
     return None
 
@@ -83,44 +81,19 @@ def _font_of(face: Any, weight: float | None) -> Font:
     return font
 
 
-class Pen:
-    """Takes contours, in fontTools' manner, as the verbs and points of _engine.Path."""
+class _Outline(_engine.Path):
+    """A line with the names that HarfBuzz and fontTools give a pen."""
 
-    def __init__(self) -> None:
-        self._verbs: list[str] = []
-        self._points: list[Any] = []
-
-    def _add(self, verbs: str, *points: Any) -> None:
-        self._verbs.append(verbs)
-        self._points += points
-
-    def moveTo(self, point: Any) -> None:
-        self._add("m", point)
-
-    def lineTo(self, point: Any) -> None:
-        self._add("l", point)
-
-    def curveTo(self, *points: Any) -> None:
-        self._add("ccl", *points)
-
-    def qCurveTo(self, control: Any, end: Any) -> None:
-        self.curveTo(*(np.array([self._points[-1], end]) + 2 * np.array(control)) / 3, end)
-
-    def closePath(self) -> None:
-        self._add("z", self._points[-1])
-
-    def endPath(self) -> None:
-        pass
-
-    def result(self) -> tuple[str, NDArray[np.float64]]:
-        return "".join(self._verbs), np.array(self._points, float).reshape(-1, 2)
+    curveTo = _engine.Path.cubicTo
+    qCurveTo = _engine.Path.quadTo
+    closePath = _engine.Path.close
 
 
 @functools.lru_cache(maxsize=4096)
-def glyph(font: Font, index: int) -> tuple[str, NDArray[np.float64]]:
-    """Its verbs and their points, in the font's own units."""
-    pen = Pen()
-    font.draw_glyph_with_pen(index, pen)
-    if font.face.has_color_png and not pen.result()[0]:
-        _stencils.draw(font, index, pen)
-    return pen.result()
+def glyph(font: Font, index: int) -> _engine.Path:
+    """In the font's own units. It is shared, so only copy it."""
+    outline = _Outline()
+    font.draw_glyph_with_pen(index, outline)
+    if font.face.has_color_png and outline._empty:
+        _stencils.draw(font, index, outline)
+    return outline

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from afield import _context, _engine
+from afield.api.arguments import finite
 from afield.api.per_run import once_a_run
 from afield.api.vectors import Vector3
 from afield.errors import ArgumentError
@@ -111,10 +112,11 @@ class FLine(_engine.Path):
         """
         from afield.api.shaping import outlines
 
-        verbs, points = outlines(str(text), font, weight, align)
+        x, y, size = finite("x", x), finite("y", y), finite("size", size)
+        glyphs = outlines(str(text), font, weight, align)
         if self._empty and not self._styled:
             self.filled, self.stroked = True, False
-        self._add(verbs, points * size + (x, y))
+        self._stamp(glyphs, (size, 0, 0, size, x, y))
         if len(self._words) < _MOST_WORDS:
             words = str(text).encode(errors="replace").decode()
             self._words = f"{self._words}\n{words}" if self._words else words

@@ -6,9 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import uharfbuzz
-from numpy.typing import NDArray
 
 from afield import _engine
 from afield.api import fonts
@@ -16,9 +14,9 @@ from afield.api.per_run import once_a_run
 from afield.errors import ArgumentError
 
 MAX_LETTERS = 50_000
+LEADING = 1.25  # ems
 
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
-_LEADING = 1.25  # ems
 #: These are shaped alike, so a run of all three keeps its kerning.
 _ALIKE = {"Cyrl": "Latn", "Grek": "Latn"}
 #: Spaces, digits, punctuation and accents, which take the script of what is before them.
@@ -32,28 +30,31 @@ class _Run(NamedTuple):
     font: fonts.Font
 
 
-class Row(NamedTuple):
-    """Verbs and their (x, y), and how far they advance, in ems."""
+#: An outline, with its x, its y and its scale, as a line's `_stamp` takes them.
+Stamp = tuple[_engine.Path, float, float, float]
 
-    verbs: str
-    points: NDArray[np.float64]
+
+class Row(NamedTuple):
+    """Its glyphs, and how far they advance, in ems."""
+
+    glyphs: list[Stamp]
     width: float
 
 
 def outlines(
     text: str, name: str | os.PathLike[str], weight: float | None, align: str
-) -> tuple[str, NDArray[np.float64]]:
-    """Verbs and their (x, y), in ems from the first baseline."""
+) -> list[Stamp]:
+    """In ems from the first baseline."""
     if align not in _ALIGNMENTS:
         raise ArgumentError(f'align is "left", "center" or "right", not {align!r:.40}')
     _check_length(text)
     font = fonts.font_named(name, weight)
-    rows = [shape(line, font, weight) for line in text.expandtabs(4).splitlines()]
-    placed = [
-        row.points - (_ALIGNMENTS[align] * row.width, number * _LEADING)
-        for number, row in enumerate(rows)
-    ]
-    return "".join(row.verbs for row in rows), np.concatenate([np.zeros((0, 2)), *placed])
+    placed: list[Stamp] = []
+    for number, line in enumerate(text.expandtabs(4).splitlines()):
+        glyphs, width = shape(line, font, weight)
+        left, down = _ALIGNMENTS[align] * width, number * LEADING
+        placed += [(glyph, x - left, y - down, scale) for glyph, x, y, scale in glyphs]
+    return placed
 
 
 def shape(row: str, font: fonts.Font, weight: float | None) -> Row:
@@ -62,7 +63,7 @@ def shape(row: str, font: fonts.Font, weight: float | None) -> Row:
     # A surrogate is no letter, and cannot be handed on.
     row = row.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     codes = [ord(letter) for letter in row]
-    verbs, points, missing, width = [], [np.zeros((0, 2))], "", 0.0
+    glyphs, missing, width = [], "", 0.0
     for run in _as_seen(list(_runs(row, font, weight))):
         shaped = uharfbuzz.Buffer()
         # With its neighbours, which decide how Arabic letters join.
@@ -77,13 +78,12 @@ def shape(row: str, font: fonts.Font, weight: float | None) -> Row:
                 start = run.start - before + info.cluster
                 cluster = _inked(next(_clusters(row[start : start + 32])))
                 missing += "".join(it for it in cluster if not fonts.covers(run.font, it))
-            own, drawn = fonts.glyph(run.font, info.codepoint)
-            verbs.append(own)
-            points.append(np.add(drawn, (place.x_offset, place.y_offset)) / em + (width, 0))
+            glyph = fonts.glyph(run.font, info.codepoint)
+            glyphs.append((glyph, width + place.x_offset / em, place.y_offset / em, 1 / em))
             width += place.x_advance / em
     if missing:
         _report("".join(sorted(set(missing))))
-    return Row("".join(verbs), np.concatenate(points), width)
+    return Row(glyphs, width)
 
 
 def _check_length(text: str) -> None:

@@ -1,9 +1,12 @@
 """An SVG's gradient as a small picture, for a line to stretch over its bounds."""
 
+import math
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from numpy.typing import NDArray
 
+from afield import _engine
 from afield.media.vectors import svg_values as values
 from afield.media.vectors.svg_document import Document, Properties
 
@@ -22,47 +25,39 @@ class Gradient:
         self._given: Properties = {k: v for it in reversed(chain) for k, v in it.attrib.items()}
         stops = next(filter(None, (it.findall("stop") for it in chain)), [])
         styles = [document.properties(stop) for stop in stops]
-        self._offsets = np.maximum.accumulate([values.part(it.get("offset", "0")) for it in styles])
-        self._colors = np.array([_color_of(style) for style in styles]).reshape(-1, 4)
+        self._stops = [(values.part(it.get("offset", "0")), *_color_of(it)) for it in styles]
 
     def pixels(
-        self, to_user: values.Matrix, shape: values.Matrix, viewport: tuple[float, float]
-    ) -> values.Matrix:
+        self,
+        to_user: values.Matrix,
+        shape: values.Matrix,
+        viewport: tuple[float, float],
+        opacity: float,
+    ) -> NDArray[np.uint8]:
         """Straight RGBA, bottom row first. `to_user` takes the picture's unit square to the
         element's coordinates, and `shape` does the same for the element's own bounds."""
-        if not len(self._colors):
-            return np.zeros((2, 2, 4))
         relative = self._given.get("gradientUnits") != "userSpaceOnUse"
+        wide, high = (1, 1) if relative else viewport
         own = values.transform(self._given.get("gradientTransform", ""))
-        centres = (np.arange(_SIDE) + 0.5) / _SIDE
-        points = values.apply(
-            np.linalg.pinv(shape @ own if relative else own) @ to_user,
-            np.stack(np.meshgrid(centres, centres), axis=-1),
-        )
-        with np.errstate(all="ignore"):
-            along = np.nan_to_num(self._along(points, (1, 1) if relative else viewport), nan=1)
-        if self._given.get("spreadMethod") == "repeat":
-            along = along % 1
-        elif self._given.get("spreadMethod") == "reflect":
-            along = 1 - abs(1 - along % 2)
-        return np.stack([np.interp(along, self._offsets, it) for it in self._colors.T], axis=-1)
+        place = np.linalg.pinv(shape @ own if relative else own) @ to_user
 
-    def _along(self, points: values.Matrix, whole: tuple[float, float]) -> values.Matrix:
-        def point(x: str, y: str, otherwise: tuple[str, str]) -> values.Matrix:
-            texts = self._given.get(x, otherwise[0]), self._given.get(y, otherwise[1])
-            return np.array([values.length(*it) for it in zip(texts, whole, strict=True)])
+        def get(name: str, whole: float, otherwise: object) -> float:
+            return values.length(self._given.get(name, str(otherwise)), whole)
 
-        if not self._radial:
-            start = point("x1", "y1", ("0", "0"))
-            way = point("x2", "y2", ("100%", "0")) - start
-            return np.asarray((points - start) @ way / (way @ way))
-        centre = point("cx", "cy", ("50%", "50%"))
-        focus = point("fx", "fy", (str(centre[0]), str(centre[1])))
-        radius = values.length(self._given.get("r", "50%"), float(np.hypot(*whole)) / 2**0.5)
-        # The circle that has gone this part of the way from the focus passes through the point.
-        way, offsets = centre - focus, points - focus
-        room, ahead = max(radius**2 - way @ way, 1e-6 * radius**2), offsets @ way
-        return np.asarray((np.sqrt(ahead**2 + room * (offsets**2).sum(axis=-1)) - ahead) / room)
+        if self._radial:
+            x, y = get("cx", wide, "50%"), get("cy", high, "50%")
+            ends = get("fx", wide, x), get("fy", high, y), x, y
+        else:
+            ends = (
+                get("x1", wide, 0),
+                get("y1", high, 0),
+                get("x2", wide, "100%"),
+                get("y2", high, 0),
+            )
+        radius = get("r", math.hypot(wide, high) / 2**0.5, "50%") if self._radial else None
+        spread = self._given.get("spreadMethod", "pad")
+        stops = [(*rest, alpha * opacity) for *rest, alpha in self._stops]
+        return _engine.paintGradient(ends, radius, spread, stops, values.coefficients(place), _SIDE)
 
 
 def _color_of(stop: Properties) -> values.Color:

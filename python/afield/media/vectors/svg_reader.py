@@ -7,12 +7,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from afield._engine import Path
 from afield.api.lines import FLine
 from afield.errors import ArgumentError
 from afield.media.vectors import svg_values as values
 from afield.media.vectors.svg_document import Document, Properties
 from afield.media.vectors.svg_gradients import GRADIENTS, Gradient
-from afield.media.vectors.svg_shapes import SHAPES, Contours, Text, contours_of
+from afield.media.vectors.svg_shapes import SHAPES, Text, contours_of
 
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 _INHERITED = re.compile(
@@ -106,9 +107,10 @@ class Reader:
             pen = pen or element.get(f"{_INKSCAPE}label") or element.get("id")
         elif element in self._top_groups:  # one of Illustrator's layers
             pen = element.get("data-name") or element.get("id")
+        moved = element.get("transform")
         return _State(
             style,
-            outer.matrix @ values.transform(element.get("transform", "")),
+            outer.matrix @ values.transform(moved) if moved else outer.matrix,
             outer.viewport,
             outer.opacity * values.part(style.get("opacity", "1")),
             blend if blend in ("multiply", "screen") else outer.blend,
@@ -153,22 +155,23 @@ class Reader:
         fit = values.fitting(box, width, height, element.get("preserveAspectRatio", ""))
         return state._replace(matrix=state.matrix @ fit, viewport=(box[2], box[3]))
 
-    def _add(self, element: Element, contours: Contours, state: _State) -> None:
-        style, (verbs, points), matrix = state.style, contours, state.matrix
-        area = abs(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0])
-        if not verbs or not area or style.get("visibility") in ("hidden", "collapse"):
+    def _add(self, element: Element, contours: Path, state: _State) -> None:
+        style, matrix = state.style, state.matrix
+        a, b, c, d, _, _ = values.coefficients(matrix)
+        area = abs(a * d - b * c)
+        if contours._empty or not area or style.get("visibility") in ("hidden", "collapse"):
             return
         line = FLine(stroked=False, pen=state.pen, blend=state.blend)
         if style.get("stroke", "none") != "none":
             # A stroke that is stretched one way stays so only under a transform.
-            if not math.isclose((matrix[:2, :2] ** 2).sum(), 2 * area, rel_tol=1e-6):
+            if not math.isclose(a * a + b * b + c * c + d * d, 2 * area, rel_tol=1e-6):
                 scale = np.diag([area**0.5, area**0.5, 1])
                 line.transform = np.insert(
                     np.insert(matrix @ np.linalg.inv(scale), 2, 0, axis=1), 2, [0, 0, 1, 0], axis=0
                 )
                 matrix = scale
             line(**_stroke_of(style, area**0.5, math.hypot(*state.viewport) / 2**0.5))
-        line._add(verbs, values.apply(matrix, points))
+        line._stamp([(contours, 0, 0, 1)], values.coefficients(matrix))
         line.fillRule = "evenodd" if style.get("fill-rule") == "evenodd" else "nonzero"
         fill, stroke = (
             self._paint(element, name, line, contours, state._replace(matrix=matrix))
@@ -187,7 +190,7 @@ class Reader:
             self._lines.append(line)
 
     def _paint(
-        self, element: Element, name: str, line: FLine, contours: Contours, state: _State
+        self, element: Element, name: str, line: FLine, contours: Path, state: _State
     ) -> Any:
         """A colour, a picture or None. `state.matrix` leads to the line's own coordinates."""
         text = state.style.get(name, "black" if name == "fill" else "none")
@@ -195,13 +198,13 @@ class Reader:
         if address := re.match(r"""url\(\s*["']?([^"')]*)["']?\s*\)\s*(.*)""", text):
             server, text = self._document.named(address[1]), address[2] or "none"
             if server is not None and server.tag in GRADIENTS:
-                plain = FLine()
-                plain._add(*contours)
                 place = _square_over(line, (line.width or 0) / 2 if name == "stroke" else 0)
-                pixels = Gradient(self._document, server).pixels(
-                    np.linalg.inv(state.matrix) @ place, _square_over(plain, 0), state.viewport
+                return Gradient(self._document, server).pixels(
+                    np.linalg.inv(state.matrix) @ place,
+                    _square_over(contours, 0),
+                    state.viewport,
+                    opacity,
                 )
-                return (pixels * (255, 255, 255, 255 * opacity)).round().astype(np.uint8)
             what = "a paint that is not in the file" if server is None else f"<{server.tag:.30}>"
             self._document.skip(element, what)
         if text == "none" or (name == "stroke" and not line.width):
@@ -215,7 +218,7 @@ class Reader:
         return (*rgb, alpha * opacity)
 
 
-def _square_over(line: FLine, margin: float) -> values.Matrix:
+def _square_over(line: Path, margin: float) -> values.Matrix:
     x, y, width, height = line.bounds
     return values.affine(width + 2 * margin, 0, 0, height + 2 * margin, x - margin, y - margin)
 

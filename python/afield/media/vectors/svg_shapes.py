@@ -1,76 +1,56 @@
-"""The contours of SVG's paths, basic shapes and text. fontTools reads the paths."""
+"""The contours of SVG's paths, basic shapes and text. The engine reads the paths."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
-import numpy as np
-from fontTools.svgLib.path import parse_path
-
+from afield._engine import Path, svgNumbers
 from afield.api import fonts, shaping
 from afield.media.vectors import svg_values as values
 from afield.media.vectors.svg_document import Document, Properties
 
-#: Verbs and their points.
-Contours = tuple[str, values.Matrix]
-
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
 
-_NOT_PATH = re.compile(r"[^MmZzLlHhVvCcSsQqTtAa\d\s,.eE+-]|(?<![\d.])[eE]|[-+](?![\d.])")
-#: fontTools reads "007" and "1.e3" as several numbers. In an arc, "01" may well be two flags.
-_MISREAD = re.compile(r"(?<![\d.])0+(?=\d)|(?<=\d)\.(?=[eE])")
-_NOT_ARC = re.compile(r"[MLHVCSQT][^A]*", re.IGNORECASE)
 _WEIGHTS = {"normal": 400.0, "bold": 700.0, "bolder": 700.0, "lighter": 300.0}
 _GENERIC = {"sans-serif": "sans", "sans": "sans", "inter": "sans", "monospace": "mono"}
 
 
-def _path(data: str) -> Contours:
-    if junk := _NOT_PATH.search(data):
-        raise ValueError(f'its path has "{data[junk.start() :]:.12}" at letter {junk.start() + 1}')
-    if _MISREAD.search(data):
-        data = _NOT_ARC.sub(lambda command: _MISREAD.sub("", command[0]), data)
-    pen = fonts.Pen()
-    try:
-        parse_path(data, pen)
-    except (ValueError, ArithmeticError) as error:
-        few = "to float" in str(error) or "Not enough" in str(error)
-        cause = "a command has too few numbers" if few else f"{error!s:.60}"
-        raise ValueError(f"its path is broken: {cause}") from None
-    return pen.result()
-
-
-def contours_of(tag: str, given: Properties, viewport: tuple[float, float]) -> Contours:
-    """Raises ValueError."""
-    if tag == "path":
-        return _path("" if given.get("d") == "none" else given.get("d", ""))
+def contours_of(tag: str, given: Properties, viewport: tuple[float, float]) -> Path:
+    """Raises ValueError or ArgumentError."""
+    contours = Path()
     if tag in ("polyline", "polygon"):
-        numbers = values.numbers(given.get("points", ""))
+        numbers = svgNumbers(given.get("points", ""))
         if len(numbers) % 2:
             raise ValueError("its last point has no y")
-        points = np.array(numbers).reshape(-1, 2)
-        verbs = "m" + "l" * (len(points) - 1) if numbers else ""
-        closed = tag == "polygon" and bool(numbers)
-        return (verbs + "z", np.vstack([points, points[0]])) if closed else (verbs, points)
+        contours.polyline(numbers.reshape(-1, 2), tag == "polygon")
+    else:
+        contours._addSvg(_path_data(tag, given, viewport))
+    return contours
+
+
+def _path_data(tag: str, given: Properties, viewport: tuple[float, float]) -> str:
+    """A shape's equivalent path, as SVG defines it."""
+    if tag == "path":
+        return "" if given.get("d") == "none" else given.get("d", "")
 
     def get(name: str, otherwise: str = "0") -> float:
         whole = viewport[1 if "y" in name or name == "height" else 0]
         text = given.get(name, "auto")
-        whole = float(np.hypot(*viewport)) / 2**0.5 if name == "r" else whole
+        whole = math.hypot(*viewport) / 2**0.5 if name == "r" else whole
         return values.length(otherwise if text == "auto" else text, whole)
 
     if tag == "line":
-        return "ml", np.array([[get("x1"), get("y1")], [get("x2"), get("y2")]])
+        return f"M{get('x1')} {get('y1')}L{get('x2')} {get('y2')}"
     rx, ry = get("rx", given.get("ry", "0")), get("ry", given.get("rx", "0"))
     if tag == "rect":
-        return _path(_rectangle(get("x"), get("y"), get("width"), get("height"), rx, ry))
+        return _rectangle(get("x"), get("y"), get("width"), get("height"), rx, ry)
     if tag == "circle":
         rx = ry = get("r")
     if min(rx, ry) <= 0:
-        return _path("")
+        return ""
     x, y, arc = get("cx"), get("cy"), f"A{rx} {ry} 0 0 1"
-    return _path(
-        f"M{x + rx} {y}{arc} {x} {y + ry}{arc} {x - rx} {y}{arc} {x} {y - ry}{arc} {x + rx} {y}Z"
-    )
+    return f"M{x + rx} {y}{arc} {x} {y + ry}{arc} {x - rx} {y}{arc} {x} {y - ry}{arc} {x + rx} {y}Z"
 
 
 def _rectangle(x: float, y: float, width: float, height: float, rx: float, ry: float) -> str:
@@ -94,16 +74,20 @@ class Text:
     ) -> None:
         self._document = document
         self._inherit = inherit
-        self._at = np.zeros(2)
-        self._chunks: list[list[tuple[Properties, str, values.Matrix, float]]] = [[]]
+        self._at = [0.0, 0.0]
+        #: Each span's style, its glyphs, its x and y, and its size.
+        self._chunks: list[list[tuple[Properties, shaping.Row, float, float, float]]] = [[]]
         self._after_space = True
 
-    def spans(self, text: Element, style: Properties) -> Iterator[tuple[Properties, Contours]]:
+    def spans(self, text: Element, style: Properties) -> Iterator[tuple[Properties, Path]]:
         self._walk(text, style)
         for chunk in filter(None, self._chunks):
             anchor = {"middle": 0.5, "end": 1.0}.get(chunk[0][0].get("text-anchor", ""), 0.0)
-            back = anchor * sum(width for *_, width in chunk)
-            yield from ((own, (verbs, points - (back, 0))) for own, verbs, points, _ in chunk)
+            back = anchor * sum(row.width * size for _, row, _, _, size in chunk)
+            for own, row, x, y, size in chunk:
+                contours = Path()
+                contours._stamp(row.glyphs, (size, 0, 0, -size, x - back, y))
+                yield own, contours
 
     def _walk(self, element: Element, style: Properties) -> None:
         for axis, name in enumerate(("x", "y", "dx", "dy")):
@@ -136,8 +120,7 @@ class Text:
         weight = _WEIGHTS.get(named) or values.length(named)
         row = shaping.shape(text, self._font(element, style, weight), weight)
         size = float(style["font-size"])
-        points = row.points * (size, -size) + self._at
-        self._chunks[-1].append((style, row.verbs, points, row.width * size))
+        self._chunks[-1].append((style, row, self._at[0], self._at[1], size))
         self._at[0] += row.width * size
 
     def _font(self, element: Element, style: Properties, weight: float) -> fonts.Font:

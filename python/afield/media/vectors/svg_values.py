@@ -9,32 +9,30 @@ import tinycss2
 from numpy.typing import NDArray
 from tinycss2 import color4
 
+from afield import _engine
+from afield.errors import ArgumentError
+
 Matrix = NDArray[np.float64]
 Color = tuple[float, float, float, float]
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-
-_NUMBER = re.compile(NUMBER)
-_LENGTH = re.compile(rf"\s*({NUMBER})\s*([a-zA-Z%]*)\s*")
+_LENGTH = re.compile(r"\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*([a-zA-Z%]*)\s*")
 _FUNCTION = re.compile(r"[\s,]*(\w+)\s*\(([^()]*)\)[\s,]*")
 _PIXELS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
 
 
 def numbers(text: str) -> list[float]:
-    if junk := _NUMBER.sub(" ", text).replace(",", " ").split():
-        raise ValueError(f'"{junk[0]:.20}" is no number')
-    found = [float(it) for it in _NUMBER.findall(text)]
-    if not all(map(math.isfinite, found)):
-        raise ValueError("a number is too large")
-    return found
+    try:
+        return list(_engine.svgNumbers(text).tolist())
+    except ArgumentError as error:
+        raise ValueError(error.message) from None
 
 
+@functools.lru_cache(maxsize=1024)
 def length(text: str, whole: float = 1.0, em: float = 16.0) -> float:
     """In pixels, 96 to the inch. A percentage is of `whole`."""
     found = _LENGTH.fullmatch(text)
-    unit = (_PIXELS | {"%": whole / 100, "em": em, "ex": em / 2}).get(
-        found[2].lower() if found else "?"
-    )
+    name = found[2].lower() if found else "?"
+    unit = _PIXELS.get(name) or {"%": whole / 100, "em": em, "ex": em / 2}.get(name)
     if not found or unit is None or not math.isfinite(float(found[1]) * unit):
         raise ValueError(f'"{text:.40}" is no length')
     return float(found[1]) * unit
@@ -111,5 +109,7 @@ def fitting(box: list[float], width: float, height: float, how: str) -> Matrix:
     return affine(across, 0, 0, down, left - box[0] * across, top - box[1] * down)
 
 
-def apply(matrix: Matrix, points: Matrix) -> Matrix:
-    return points @ matrix[:2, :2].T + matrix[:2, 2]
+def coefficients(matrix: Matrix) -> list[float]:
+    """What `affine` takes."""
+    (a, c, e), (b, d, f), _ = matrix.tolist()
+    return [a, b, c, d, e, f]

@@ -10,7 +10,7 @@ import numpy as np
 
 from afield.media.images import write_image
 from afield.media.vectors.marks import Ink, Mark, Page, by_pen, layer_names
-from afield.media.vectors.svg_values import affine
+from afield.media.vectors.svg_values import affine, coefficients
 
 _NAMESPACES = {
     "xmlns": "http://www.w3.org/2000/svg",
@@ -94,7 +94,7 @@ class _Pictures:
         name = f"pattern{len(self._definitions)}"
         pattern = SubElement(self._definitions, "pattern", size, id=name)
         pattern.set("patternUnits", "userSpaceOnUse")
-        pattern.set("patternTransform", f"matrix({_list(*matrix[:2].T.ravel())})")
+        pattern.set("patternTransform", f"matrix({_list(*coefficients(matrix))})")
         SubElement(pattern, "use", {"xlink:href": f"#{self._ids[ink.picture]}"})
         return f"url(#{name})"
 
