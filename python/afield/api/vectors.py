@@ -79,16 +79,22 @@ class Vector:
         return type(self), tuple(self._values)
 
     def _with(self, combine: Callable[[Any, Any], Any], other: Any, swapped: bool = False) -> Any:
-        if isinstance(other, np.ndarray) and other.ndim > 1:
+        # Asking an abstract class takes longer than the arithmetic, so the usual types come first.
+        if isinstance(other, (float, int)) or (
+            not isinstance(other, Vector) and isinstance(other, Real)
+        ):
+            others = [float(other)] * len(self._values)
+        elif isinstance(other, np.ndarray) and other.ndim > 1:
             return combine(other, np.array(self)) if swapped else combine(np.array(self), other)
-        if not isinstance(other, Real | Iterable):
+        elif isinstance(other, (Vector, Iterable)):
+            others = self._alike(other)
+        else:
             return NotImplemented
-        others = [other] * len(self) if isinstance(other, Real) else self._alike(other)
         pair = (others, self._values) if swapped else (self._values, others)
         return type(self)(*map(combine, *pair))
 
     def _alike(self, other: Iterable[float]) -> list[float]:
-        return type(self)(other)._values
+        return (other if type(other) is type(self) else type(self)(other))._values
 
     def __add__(self, other: Operand) -> Self:
         return self._with(operator.add, other)  # type: ignore[no-any-return]
