@@ -50,6 +50,12 @@ glm::ivec2 texelsBetween(int a, int b, int c, int side) {
           std::min(std::max({a, b, c}) >> kTexelBits, side - 1)};
 }
 
+/// Twice the area, which is above 0 if they go anticlockwise.
+int64_t turnOf(const CastVertex& a, const CastVertex& b, const CastVertex& c) {
+  return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{b.y - a.y} * (c.x - a.x);
+}
+
+/// The triangle has an area.
 void fillDepths(const CastVertex& a, const CastVertex& b, const CastVertex& c, glm::ivec2 columns,
                 glm::ivec2 rows, float* depths, int width) {
   // Twice the area between a texel's centre and an edge, with its steps along x and y. These are
@@ -62,8 +68,7 @@ void fillDepths(const CastVertex& a, const CastVertex& b, const CastVertex& c, g
     return Edge{x * (rows[0] * kTexel - from.y) - y * (columns[0] * kTexel - from.x), -y * kTexel,
                 x * kTexel};
   };
-  const int64_t whole = int64_t{b.x - a.x} * (c.y - a.y) - int64_t{b.y - a.y} * (c.x - a.x);
-  if (whole == 0) return;
+  const int64_t whole = turnOf(a, b, c);
   const CastVertex &second = whole > 0 ? b : c, &third = whole > 0 ? c : b;
   const int64_t area = std::abs(whole);
   Edge u = edge(third, a), v = edge(a, second);
@@ -116,7 +121,7 @@ Caster Caster::capture(const scene::Mesh& mesh) {
   return {std::move(places), mesh.vertexCount(), mesh.indices()};
 }
 
-void Caster::cast(const ShadowPlan::Cell& cell, std::span<float> depths, int width,
+void Caster::cast(const ShadowPlan::Cell& cell, GLenum culled, std::span<float> depths, int width,
                   std::vector<glm::vec3>& left) const {
   const glm::dmat4 toClip = cell.projection * cell.view;
   const Frustum frustum(toClip);
@@ -136,6 +141,8 @@ void Caster::cast(const ShadowPlan::Cell& cell, std::span<float> depths, int wid
         const glm::ivec2 rows = texelsBetween(a.y, b.y, c.y, side);
         const int wide = columns[1] - columns[0] + 1, high = rows[1] - rows[0] + 1;
         if (std::min(wide, high) <= 0) continue;
+        const int64_t turn = turnOf(a, b, c);
+        if (turn == 0 || culled == (turn > 0 ? GL_FRONT : GL_BACK)) continue;
         if (wide * high <= kMostSmallTexels && !depths.empty()) {
           fillDepths(a, b, c, columns, rows, &depths[cell.place.y * width + cell.place.x], width);
           continue;

@@ -11,7 +11,7 @@ namespace afield::world {
 
 class Caster {
  public:
-  /// In all of a mesh's instances.
+  /// In all of a mesh's instances, and so for its indices.
   static constexpr size_t kMostVertices = 4'000'000;
 
   Caster() = default;
@@ -22,7 +22,8 @@ class Caster {
 
   /// Lowers `depths`, which are the whole map's in rows of `width`, wherever a small triangle is
   /// nearer. It adds the corners of the others to `left`, and those of all if `depths` is empty.
-  void cast(const ShadowPlan::Cell& cell, std::span<float> depths, int width,
+  /// `culled` is GL's name for faces that it may leave out.
+  void cast(const ShadowPlan::Cell& cell, GLenum culled, std::span<float> depths, int width,
             std::vector<glm::vec3>& left) const;
   /// Draws what was left, with the cell's painter.
   static void draw(scene::Painter& painter, const std::vector<glm::vec3>& corners);

@@ -29,7 +29,8 @@ bool Renderer::mayBeCaptured(const Item& item) const {
     cells += ShadowPlan::cellsOf(*survey_.lamps[i].light);
   return gl::device().software && cells >= kLeastCapturedCells && takesPart(item, Job::Shadow) &&
          item.mesh->shape() == scene::Mesh::Shape::Triangles &&
-         item.mesh->vertexCount() * item.mesh->instances() <= Caster::kMostVertices &&
+         std::max(item.mesh->vertexCount(), item.mesh->indices().size()) * item.mesh->instances() <=
+             Caster::kMostVertices &&
          item.material->castsItsTriangles();
 }
 
@@ -56,12 +57,18 @@ Renderer::Casters Renderer::captureCasters(const std::vector<ShadowPlan>& plans)
 
 TexturePtr Renderer::drawShadowMap(const ShadowPlan& plan, bool isSun, const Casters& casters) {
   const auto [width, height] = plan.size;
+  const auto culled = [isSun](const Item& item) -> GLenum {
+    return isSun && item.isSolid() ? item.backFaces() : GL_NONE;
+  };
   TexturePtr map = picture::takeTexture(plan.size, gl::Format::depth(), gl::Filter::Nearest);
   std::vector<float> depths;
   if (!casters.empty() && width <= kMostHostTexels / height) depths.resize(width * height, 1);
   std::vector<std::vector<glm::vec3>> left(plan.cells.size());
   for (size_t i = 0; i < plan.cells.size(); ++i) {
-    for (const auto& [item, caster] : casters) caster.cast(plan.cells[i], depths, width, left[i]);
+    for (const auto& [item, caster] : casters) {
+      if (plan.cells[i].mayShow(*item))
+        caster.cast(plan.cells[i], culled(*item), depths, width, left[i]);
+    }
   }
   std::optional<picture::Color> clear;
   if (depths.empty()) {
@@ -79,9 +86,7 @@ TexturePtr Renderer::drawShadowMap(const ShadowPlan& plan, bool isSun, const Cas
     for (const Item& item : survey_.items) {
       if (!takesPart(item, Job::Shadow) || casters.contains(&item) || !plan.cells[i].mayShow(item))
         continue;
-      drawItem(
-          painter, item, Job::Shadow,
-          {.culled = isSun && item.isSolid() ? item.backFaces() : GL_NONE, .clampsDepth = isSun});
+      drawItem(painter, item, Job::Shadow, {.culled = culled(item), .clampsDepth = isSun});
     }
   }
   return map;

@@ -73,7 +73,9 @@ TEST(World, SmallCastersAreFilledWithNoGapsAndLargeOnesAreLeft) {
   const ShadowPlan::Cell cell{{16, 0, 16, 16}, glm::dmat4(1), glm::dmat4(1)};
   std::vector<float> depths(512, 1);
   std::vector<glm::vec3> left;
-  caster.cast(cell, depths, 32, left);
+  caster.cast(cell, GL_BACK, depths, 32, left);  // its back is seen
+  EXPECT_EQ(depths[24], 1);
+  caster.cast(cell, GL_FRONT, depths, 32, left);
   EXPECT_TRUE(left.empty());
   for (int i = 0; i < 512; ++i)
     ASSERT_NEAR(depths[i], i % 32 < 16 ? 1 : 0.25 + (i % 16 + 0.5) / 32, 1e-3) << i;
@@ -82,7 +84,7 @@ TEST(World, SmallCastersAreFilledWithNoGapsAndLargeOnesAreLeft) {
   const std::vector<glm::vec3> awkward{{-1, -1, 0}, {1, -1, 0}, {0, 1, 0}, {0, 0, -2},
                                        {NAN, 0, 0}, {2, 0, 0},  {2, 1, 0}, {1e30, 0, 0}};
   Caster(awkward, 8, std::array<uint32_t, 12>{0, 1, 2, 0, 1, 3, 0, 1, 4, 5, 6, 7})
-      .cast(cell, depths, 32, left);
+      .cast(cell, GL_NONE, depths, 32, left);
   EXPECT_EQ(left.size(), 9);
 }
 

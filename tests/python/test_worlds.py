@@ -125,18 +125,18 @@ def test_a_balls_shadow_is_where_rays_meet_it(kind, source):
 def test_a_shadow_is_the_same_whether_the_host_or_gl_draws_it(side):
     """A software renderer's small triangles are filled on the host, unless they may be cut out."""
 
-    def lit(surface):
-        glsl = f"""vec3 move(vec3 p) {{ return p + vec3(instance % 5 - 2, 1, instance / 5 - 2) / 2; }}
+    def lit(surface="", top=0):
+        glsl = f"""uniform float top;
+        vec3 move(vec3 p) {{ return p + vec3(instance % 5 - 2, 1, instance / 5 - 2) / 2; }}
         void surface(vec3 p, inout Material m) {{ {surface} }}"""
-        world = lit_floor(
-            makeLight("point", 9, position=(0.1, 1, 0), shadows=True, shadowSize=side)
-        )
-        world << makeLight("sun", 1, shadows=True, shadowSize=side)
-        (world << sphere(0.15, detail=8, material=matt(glsl=glsl))).instances = 25
+        shadows = {"shadows": True, "shadowSize": side}
+        world = lit_floor(makeLight("point", 9, position=(0.1, 1, 0), **shadows))
+        world << makeLight("sun", 1, **shadows)
+        (world << sphere(0.15, detail=8, material=matt(glsl=glsl, top=top))).instances = 25
         return seen(world)[..., 0]
 
-    on_host, bare = lit(""), lit("if (p.y > -9) discard;")
-    assert (abs(on_host - lit("if (p.y > 9) discard;")) > 0.01).mean() < 0.005
+    on_host, by_gl, bare = lit(), *(lit("if (p.y > top) discard;", top) for top in (9, -9))
+    assert (abs(on_host - by_gl) > 0.01).mean() < 0.005
     assert (on_host < 0.8 * bare).mean() > 0.2
     assert_allclose(bare, bare.clip(0.1), **CLOSE)  # what is cut out casts nothing
 
