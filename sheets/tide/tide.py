@@ -9,8 +9,7 @@ world << makeLight("spot", 1100, color="#60a8ff", position=(-8, 6, -1), softness
 world << makeLight("point", 26, color="#ffb860", position=(0, 2.4, 0), shadows=True)
 world << sphere(0.2, position=(0, 2.4, 0), material=Material(emission=(60, 30, 9), shadows=False))
 stone = Material(glsl=SEA, color=(0.04, 0.08, 0.1), roughness=0.4, emission=(300, 50, 4), flat=True)
-stone.doubleSided = False  # nobody sees the inside of a column
-(world << cylinder(0.275, 1, detail=6, material=stone)).instances = 3000
+(world << cylinder(0.275, 1, detail=6, material=stone)).instances, stone.doubleSided = 3000, False
 gold = Material(color=(1, 0.55, 0.18), metallic=1, roughness=0.4)
 rings = [world << torus(r / 5, 0.06, position=(0, 2.4, 0), material=gold) for r in range(4, 9)]
 picture(world).bloom(0.1, 0.012, 2).bloom(0.06, 0.12, 2).tonemap(1.8).saturate(1.3).show(draft=True)
