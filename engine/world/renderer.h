@@ -22,6 +22,12 @@ class Renderer {
  private:
   using Item = Survey::Item;
   using Casters = std::map<const Item*, Caster>;
+  /// What the casters make of one light's map, as Caster::cast() has it, with a `left` for each
+  /// cell.
+  struct HostMap {
+    std::vector<float> depths;
+    std::vector<std::vector<glm::vec3>> left;
+  };
   /// What a program writes. Places are those of its vertices, for casters.h.
   enum class Job : uint8_t { Light, Surface, Shadow, Places };
   /// What the Surface job writes, in fragment.glsl's numbers.
@@ -41,7 +47,9 @@ class Renderer {
   /// Whether it is drawn through a Caster, if enough cells show it.
   bool mayBeCaptured(const Item& item) const;
   Casters captureCasters(const std::vector<ShadowPlan>& plans);
-  TexturePtr drawShadowMap(const ShadowPlan& plan, bool isSun, const Casters& casters);
+  static std::vector<HostMap> castOnHost(const std::vector<ShadowPlan>& plans,
+                                         const Casters& casters);
+  TexturePtr drawShadowMap(const ShadowPlan& plan, const Casters& casters, const HostMap& begun);
   void drawShadows();
 
   // renderer.cpp

@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
 
 #include "gl/context.h"
 #include "picture/pool.h"
@@ -14,6 +17,8 @@ namespace {
 constexpr size_t kLeastCapturedCells = 3;
 /// A larger map takes too long to send, and few triangles are small in it.
 constexpr int kMostHostTexels = 1 << 21;
+/// Fewer are cast sooner than a thread starts.
+constexpr size_t kVerticesAThread = 10'000;
 
 scene::View viewOf(const ShadowPlan::Cell& cell, const gl::Texture& map) {
   // The whole picture is the cell, and the target is a region that reaches past it.
@@ -55,21 +60,46 @@ Renderer::Casters Renderer::captureCasters(const std::vector<ShadowPlan>& plans)
   return casters;
 }
 
-TexturePtr Renderer::drawShadowMap(const ShadowPlan& plan, bool isSun, const Casters& casters) {
-  const auto [width, height] = plan.size;
-  const auto culled = [isSun](const Item& item) -> GLenum {
-    return isSun && item.isSolid() ? item.backFaces() : GL_NONE;
-  };
-  TexturePtr map = picture::takeTexture(plan.size, gl::Format::depth(), gl::Filter::Nearest);
-  std::vector<float> depths;
-  if (!casters.empty() && width <= kMostHostTexels / height) depths.resize(width * height, 1);
-  std::vector<std::vector<glm::vec3>> left(plan.cells.size());
-  for (size_t i = 0; i < plan.cells.size(); ++i) {
-    for (const auto& [item, caster] : casters) {
-      if (plan.cells[i].mayShow(*item))
-        caster.cast(plan.cells[i], culled(*item), depths, width, left[i]);
-    }
+std::vector<Renderer::HostMap> Renderer::castOnHost(const std::vector<ShadowPlan>& plans,
+                                                    const Casters& casters) {
+  std::vector<HostMap> maps(plans.size());
+  std::vector<std::pair<size_t, size_t>> cells;
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const auto [width, height] = plans[i].size;
+    if (!casters.empty() && width <= kMostHostTexels / height)
+      maps[i].depths.resize(width * height, 1);
+    maps[i].left.resize(plans[i].cells.size());
+    for (size_t cell = 0; cell < plans[i].cells.size(); ++cell) cells.emplace_back(i, cell);
   }
+  std::atomic<size_t> taken = 0;
+  const auto work = [&] {
+    for (size_t next = taken++; next < cells.size(); next = taken++) {
+      const auto [i, number] = cells[next];
+      const ShadowPlan::Cell& cell = plans[i].cells[number];
+      for (const auto& [item, caster] : casters) {
+        if (!cell.mayShow(*item)) continue;
+        caster.cast(cell, plans[i].culled(*item), maps[i].depths, plans[i].size.width,
+                    maps[i].left[number]);
+      }
+    }
+  };
+  // The renderer's own threads have nothing to do yet. No two cells share a texel.
+  size_t vertices = 0;
+  for (const auto& [item, caster] : casters)
+    vertices += item->mesh->vertexCount() * item->mesh->instances();
+  const size_t threads =
+      std::min<size_t>({std::thread::hardware_concurrency(), 4, vertices / kVerticesAThread});
+  std::vector<std::future<void>> helpers(std::max<size_t>(threads, 1) - 1);
+  for (std::future<void>& helper : helpers) helper = std::async(work);
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+  return maps;
+}
+
+TexturePtr Renderer::drawShadowMap(const ShadowPlan& plan, const Casters& casters,
+                                   const HostMap& begun) {
+  const auto& [depths, left] = begun;
+  TexturePtr map = picture::takeTexture(plan.size, gl::Format::depth(), gl::Filter::Nearest);
   std::optional<picture::Color> clear;
   if (depths.empty()) {
     clear.emplace();
@@ -80,13 +110,14 @@ TexturePtr Renderer::drawShadowMap(const ShadowPlan& plan, bool isSun, const Cas
   for (size_t i = 0; i < plan.cells.size(); ++i) {
     scene::Painter painter(*map, viewOf(plan.cells[i], *map), std::exchange(clear, {}));
     painter.pass().settle();
-    painter.pass().rasterizing = {.clampsDepth = isSun};
+    painter.pass().rasterizing = {.clampsDepth = plan.isSun};
     Caster::draw(painter, left[i]);
     values_.offer(painter.pass().inputs());
     for (const Item& item : survey_.items) {
       if (!takesPart(item, Job::Shadow) || casters.contains(&item) || !plan.cells[i].mayShow(item))
         continue;
-      drawItem(painter, item, Job::Shadow, {.culled = culled(item), .clampsDepth = isSun});
+      drawItem(painter, item, Job::Shadow,
+               {.culled = plan.culled(item), .clampsDepth = plan.isSun});
     }
   }
   return map;
@@ -98,11 +129,11 @@ void Renderer::drawShadows() {
   for (size_t i = 0; i < survey_.shadowed; ++i)
     plans.emplace_back(survey_.lamps[i], world_.camera, 1.0 * view_.width / view_.height);
   const Casters casters = captureCasters(plans);
+  const std::vector<HostMap> begun = castOnHost(plans, casters);
   std::vector<glm::dmat4> views;
   std::vector<glm::dvec4> lenses;
   for (size_t i = 0; i < plans.size(); ++i) {
-    const bool isSun = survey_.lamps[i].light->kind == Light::Kind::Sun;
-    values_.set(fmt::format("_afShadow{}", i), drawShadowMap(plans[i], isSun, casters));
+    values_.set(fmt::format("_afShadow{}", i), drawShadowMap(plans[i], casters, begun[i]));
     views.push_back(plans[i].view);
     lenses.push_back(plans[i].lens);
   }

@@ -51,12 +51,13 @@ void planSun(ShadowPlan& plan, const Survey::Lamp& lamp, const glm::dvec3& centr
 
 }  // namespace
 
-ShadowPlan::ShadowPlan(const Survey::Lamp& lamp, const scene::Camera& camera, double aspect) {
+ShadowPlan::ShadowPlan(const Survey::Lamp& lamp, const scene::Camera& camera, double aspect)
+    : isSun(lamp.light->kind == Light::Kind::Sun) {
   using scene::Camera;
   const Light& light = *lamp.light;
   const glm::dvec3 target = camera.get(Camera::Target);
   const double distance = std::max(glm::distance(camera.get(Camera::Position), target), 1e-6);
-  if (light.kind == Light::Kind::Sun) {
+  if (isSun) {
     if (light.reach > 0) {
       planSun(*this, lamp, lamp.position + lamp.ahead * glm::distance(light.position, light.target),
               light.reach);

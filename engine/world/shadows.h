@@ -26,6 +26,12 @@ struct ShadowPlan {
   /// How many cells a light's map has.
   static size_t cellsOf(const Light& light);
 
+  /// The faces of an item that its map does not need.
+  GLenum culled(const Survey::Item& item) const {
+    return isSun && item.isSolid() ? item.backFaces() : GL_NONE;
+  }
+
+  bool isSun;
   picture::Size size;
   std::vector<Cell> cells;
   glm::dmat4 view;  ///< from the world to the light
