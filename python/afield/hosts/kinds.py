@@ -11,7 +11,8 @@ from afield.hosts.dialects import dialect_of
 KINDS_BY_SUFFIX = {".fuse": "fuse", ".fs": "isf", ".isf": "isf"}
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_HEADER = re.compile(r"\s*(?:(?://[^\n]*\n|/\*(?!\s*\{)(?>.*?\*/))\s*)*+/\*\s*(?=\{)", re.DOTALL)
+_HEADER = re.compile(r"/\*\s*(?=\{)")
+_BEFORE_HEADER = re.compile(r"\s+|//[^\n]*\n|/\*.*?\*/", re.DOTALL)
 _OBJECT = re.compile(r'\{\s*(?:"|\}\s*\*/)')
 _HEADER_KEY = re.compile(r'"(?:ISFVSN|INPUTS|PASSES|CATEGORIES)"')
 _KERNEL = re.compile(r"\b(?:__)?kernel\s+(?:__attribute__[^;{}]{0,400}?)?\bvoid\b")
@@ -20,8 +21,13 @@ _PATCH = re.compile(r"\b__(?:rd|wr)\b|\bvoid\s+main\s*\(")
 
 def header_start(text: str) -> int | None:
     """Where the JSON of an ISF file begins. Only other comments, such as a licence, precede it."""
-    found = _HEADER.match(text)
-    return found.end() if found else None
+    # A loop, since Debian 12's Python, 3.11.2, matches possessive repeats wrongly.
+    at = 0
+    while not (header := _HEADER.match(text, at)):
+        if not (before := _BEFORE_HEADER.match(text, at)):
+            return None
+        at = before.end()
+    return header.end()
 
 
 def is_json(text: str) -> bool:

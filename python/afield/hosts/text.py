@@ -15,7 +15,7 @@ from afield.sheet.text import decode
 T = TypeVar("T")
 
 # The Mac's JSON reader allows a comma before a closing bracket, so real headers have them.
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*[\]}])', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*"?)|,(?=\s*[\]}])', re.DOTALL)
 _NOUNS: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
