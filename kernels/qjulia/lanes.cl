@@ -16,6 +16,13 @@
 #endif
 #endif
 
+#if defined(QJ_PACKETS) && defined(cl_intel_vec_len_hint)
+// Intel's driver would run neighbouring work-items side by side, each with a whole packet, though
+// only one of a tile has rays. This hint tells it that the includer's kernels are vectors already.
+#define kernel __attribute__((vec_type_hint(float16))) kernel
+#define __kernel __attribute__((vec_type_hint(float16))) __kernel
+#endif
+
 #define QJ_INLINE static inline __attribute__((always_inline))
 
 #if !defined(QJ_PACKETS)

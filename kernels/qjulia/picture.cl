@@ -97,7 +97,7 @@ QJ_INLINE void qj_draw_buffer(__global uchar4 *result, float4 mu, float4 diffuse
 }
 
 #ifdef __IMAGE_SUPPORT__
-// The same, into an image.
+// Draws the picture into an image. Call it from every work-item.
 QJ_INLINE void qj_draw_image(__write_only image2d_t out, float4 mu, float4 diffuse, float epsilon)
 {
     if (!qj_owns_tile())

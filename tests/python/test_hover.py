@@ -77,6 +77,7 @@ def test_python_names_of_the_api_of_boxes_and_of_libraries(staged):
     ]:
         assert re.search(says, hover("b.py", BOX + UNRUN, marked), re.DOTALL), marked
     assert "Upright" in hover("b.py", "if (osc(", "^osc")
+    assert "\n- `position`" in hover("b.py", "videoFromFile", "^video")
 
 
 SHADER = """#include "afield/sdf"
@@ -146,6 +147,7 @@ def test_glsl_and_opencl_names_of_the_language_the_library_and_the_text(staged):
     ]:
         text = SHADER if path == "a.frag" else KERNEL
         assert re.search(says, hover(path, text, marked), re.DOTALL), marked
+    assert "host launches" in hover("a.cl", '#include "qjulia/lanes.cl"\nkernel void', "^kernel")
 
 
 def test_each_glsl_function_in_the_table_compiles_with_its_form():

@@ -75,6 +75,8 @@ def in_source(query: HoverQuery, texts: Texts) -> HoverReply:
         return _from_table(name, query.language) or HoverReply()
     tables = [query.language] if is_opencl else [query.language, "preamble"]
     own, known = find(query.text), _from_table(name, *tables)
+    if known and name in ("kernel", "__kernel"):  # qjulia makes macros of them, for one driver
+        return known
     if own and known and not own.doc and name in ("main", "uv"):
         own.doc = known.doc
     if not (own or known) and name.startswith("af") and (own := find(f'#include "{_LIBRARY}"')):
@@ -228,7 +230,7 @@ def _doc_of(value: Any) -> str:
         inspect.getdoc(value) or "",
         flags=re.M,
     )
-    paragraphs = re.split(r"\n\s*\n", re.split(r"\n.*\n-{4,}\n", doc)[0].strip())
+    paragraphs = re.split(r"\n\s*\n|\n(?=- )", re.split(r"\n.*\n-{4,}\n", doc)[0].strip())
     joined = "\n".join(dict.fromkeys(" ".join(it.split()) for it in paragraphs))
     return (
         joined if len(joined) <= _LONGEST_DOC else joined[:_LONGEST_DOC] + "\N{HORIZONTAL ELLIPSIS}"

@@ -9,7 +9,7 @@ from afield.editor.ui.state import UiState
 from afield.editor.ui.text_widget import TextWidget
 
 _WIDTH = 540.0
-_MOST_PARAGRAPHS = 6
+_MOST_PARAGRAPHS = 8
 
 
 class HoverTip:
