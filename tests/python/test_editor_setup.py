@@ -16,7 +16,7 @@ def test_files_sheets_and_words_are_added_and_undone(studio, tmp_path):
     (tmp_path / "notes.txt").touch()
     editor = studio.edit(a_py="solid(1).show()")
     editor.key("ctrl+i")
-    editor.type(f"{film}\n")
+    editor.type(f'"{film}"\n')  # as a file manager may copy it
     editor.wait("'my_film.speed' in show.parameters")
     assert (studio.sheet / "media" / film.name).read_bytes() == film.read_bytes()
     paths = f"(__import__('ctypes').c_char_p * 2)(b'caf\\xe9.png', b'{tmp_path}/notes.txt')"

@@ -14,7 +14,8 @@ from gallery import options_for_test
 from hands import WindowsEditor
 from notepad import copy_of, save_all, saved, screen
 
-from afield.platform import child_process, control_socket, signals
+from afield import OpenCLSystem
+from afield.platform import child_process, control_socket, folders, signals
 from afield.platform.windows import _api, devices
 from afield.supervisor.places import socket_path
 from editor_driver import end_show
@@ -82,6 +83,28 @@ def test_fields_own_tutorial_draws_its_reference(folder):
     assert_same_julia(result, read_png(shared("julia/w0.5.png")))
     rows, columns = np.nonzero(picture[..., 0])
     assert (columns.min(), columns.max(), rows.min(), rows.max()) == (640, 726, 273, 359)
+
+
+def test_intels_driver_is_told_that_a_kernel_in_lanes_is_vectors_already():
+    source = """#include "qjulia/lanes.cl"
+#define TEXT(x) #x
+#define SPELT(x) TEXT(x)
+kernel void spell(global char *out) {
+  for (int i = 0; i < sizeof(SPELT(kernel)); i++) out[i] = SPELT(kernel)[i];
+}"""
+    cl = OpenCLSystem()
+    letters = cl.makeMemory(np.zeros(256, np.uint8))
+    cl.makeKernel(source)(letters).run(1)
+    assert b"vec_type_hint(float16)" in letters.read().tobytes()
+
+
+def test_a_file_dialog_leads_to_the_other_drives():
+    """From the checkout's, which under Wine is not the system's."""
+    code = """from pathlib import Path
+from afield.editor.ui.file_dialogs import FileDialog
+print(*(it for it, _ in FileDialog("", "", [], Path(Path.cwd().anchor), "", print)._list()))"""
+    listed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], encoding="utf-8")
+    assert Path(folders.NOWHERE).anchor in listed.split()
 
 
 def test_a_video_renders(folder):

@@ -15,6 +15,7 @@ from afield.editor.ui import leaving, theme, widgets
 from afield.editor.ui.dialogs import buttons, field
 from afield.editor.ui.state import Dialog, UiState
 from afield.errors import Error
+from afield.platform import folders
 from afield.sheet import create, frame_rate, gallery, natural_key
 from afield.sheet.names import BOX_SUFFIXES, EFFECT_SUFFIXES
 
@@ -32,11 +33,17 @@ _KINDS = {
 }
 
 
+def _bare(text: str) -> str:
+    """Without the quotes that Windows's "Copy as path" puts round it."""
+    text = text.strip()
+    return text[1:-1] if text.startswith('"') and text.endswith('"') else text
+
+
 def _path(text: str) -> Path:
-    if not text.strip():
+    if not _bare(text):
         raise Error("give a path")
     try:
-        return Path(text.strip()).expanduser().absolute()
+        return Path(_bare(text)).expanduser().absolute()
     except RuntimeError:
         raise Error(f"there is no home folder for {text}") from None
 
@@ -95,16 +102,17 @@ class FileDialog(Dialog):
             imgui.begin_child("entries", (0, 260), imgui.ChildFlags_.always_use_window_padding)
         for n, (path, folder) in enumerate(self._entries):
             icon = fa.ICON_FA_FOLDER if folder else fa.ICON_FA_FILE
-            words = f"{icon}   {path.name}" if n else f"{fa.ICON_FA_ARROW_UP}   Up"
+            words = f"{icon}   {path.name or path}" if n else f"{fa.ICON_FA_ARROW_UP}   Up"
             if imgui.selectable(f"{words}###{n}", path == self._folder / self._typed)[0]:
                 self._typed = str(path)
         imgui.end_child()
-        buttons(ui, self, self._verb, lambda: self._then(self._typed.strip()))
+        buttons(ui, self, self._verb, lambda: self._then(_bare(self._typed)))
 
     def _list(self) -> list[tuple[Path, bool]]:
-        """The parent, and then the folders and the files that can be chosen."""
+        """The parent, and then the folders and the files that can be chosen. At the top of a
+        drive, the other drives come first."""
         try:
-            folder = self._folder / os.path.expanduser(self._typed.strip())
+            folder = self._folder / os.path.expanduser(_bare(self._typed))
             folder = folder if folder.is_dir() else folder.parent
             found = [(path, path.is_dir()) for path in folder.glob("[!._]*")]
         except OSError:
@@ -115,7 +123,8 @@ class FileDialog(Dialog):
             if (d or p.suffix.lower() in self._suffixes) and p.name.isprintable()
         ]
         found.sort(key=lambda entry: (not entry[1], natural_key(entry[0].name)))
-        return [(folder.parent, True), *found]
+        drives = folders.drives() if folder == folder.parent else []
+        return [(folder.parent, True), *((it, True) for it in drives if it != folder), *found]
 
 
 class OpenDialog(FileDialog):

@@ -6,6 +6,11 @@ from pathlib import Path
 NOWHERE = "/proc/self/task"
 
 
+def drives() -> list[Path]:
+    """The folders that are inside no other."""
+    return [Path("/")]
+
+
 def is_misspelt(path: Path) -> bool:
     """Whether this finds a file only because the system pays no heed to capitals."""
     return False

@@ -3,12 +3,20 @@
 import os
 import re
 from pathlib import Path
+from string import ascii_uppercase
+
+from afield.platform.windows import _api
 
 #: Only an administrator can make a file here. It is seldom needed, since Windows refuses to rename
 #: or remove the folder that a process is in.
 NOWHERE = os.environ.get("SYSTEMROOT", "C:\\Windows")
 
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]", re.IGNORECASE)
+
+
+def drives() -> list[Path]:
+    present = _api.kernel32.GetLogicalDrives()
+    return [Path(f"{it}:\\") for n, it in enumerate(ascii_uppercase) if present >> n & 1]
 
 
 def is_misspelt(path: Path) -> bool:
