@@ -100,7 +100,7 @@ def filled(screen):
 
 def test_an_output_has_every_pixel_of_a_scaled_screen_and_comes_back(tmp_path, monkeypatch):
     def windowed():
-        green = screen.pixels()[..., 1] == 255
+        green = (screen.pixels()[..., 1:] == (255, 0)).all(axis=2)  # and not the pointer's white
         return (green.sum(axis=1).max(), green.sum(axis=0).max()) == (200, 120)
 
     with output(tmp_path, monkeypatch, scale=2) as (screen, show):
