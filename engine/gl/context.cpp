@@ -3,12 +3,12 @@
 #include <glad/gl.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <thread>
 
 #include "core/error.h"
 #include "core/host.h"
 #include "core/workarounds.h"
+#include "platform/memory.h"
 #include "window/window.h"
 
 namespace afield::gl {
@@ -42,16 +42,6 @@ Device describeDevice() {
   return device;
 }
 
-/// By mallopt(3), once glibc has freed a mapped block of this size, it keeps twice as much of its
-/// heap. Setting that directly would stop it from rising further.
-void keepFreedHeap() {
-  workarounds::use("llvmpipe-heap",
-                   "llvmpipe frees its lists of triangles in every frame, so the heap keeps 32 MiB "
-                   "that it would give back and fault in again");
-  void* volatile block = std::malloc(size_t{16} << 20);
-  std::free(block);
-}
-
 }  // namespace
 
 void ensureContext(window::Api api) {
@@ -68,7 +58,12 @@ void ensureContext(window::Api api) {
   if (gladLoadGL(made->loader()) < GLAD_MAKE_VERSION(4, 5)) throw Error("cannot load OpenGL 4.5");
   setDefaultState();
   all = {std::move(made), std::move(builder), std::this_thread::get_id(), describeDevice()};
-  if (all.device.software) keepFreedHeap();
+  if (all.device.software && platform::keepFreedHeap()) {
+    workarounds::use(
+        "llvmpipe-heap",
+        "llvmpipe frees its lists of triangles in every frame, so the heap keeps 32 MiB "
+        "that it would give back and fault in again");
+  }
 }
 
 void setDefaultState() {

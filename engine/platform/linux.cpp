@@ -121,6 +121,14 @@ size_t pageSize() {
   return static_cast<size_t>(sysconf(_SC_PAGESIZE));
 }
 
+bool keepFreedHeap() {
+  // By mallopt(3), once glibc has freed a mapped block of this size, it keeps twice as much of its
+  // heap. Setting that directly would stop it from rising further.
+  void* volatile block = std::malloc(size_t{16} << 20);
+  std::free(block);
+  return true;
+}
+
 void withLargeStacks(size_t bytes, const std::function<void()>& start) {
   constexpr uint64_t kStrictAccounting = 2;
   pthread_attr_t usual;

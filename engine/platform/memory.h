@@ -20,6 +20,8 @@ int64_t usedMemory();
 /// Whether address space that is only reserved counts against a limit.
 bool addressSpaceIsLimited();
 size_t pageSize();
+/// Has the heap keep up to 32 MiB that is freed, for its next use. False if it cannot be asked to.
+bool keepFreedHeap();
 /// Calls `start`. Threads that begin meanwhile get stacks of `bytes`, where the system can give
 /// them for nothing but address space.
 void withLargeStacks(size_t bytes, const std::function<void()>& start);

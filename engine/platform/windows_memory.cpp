@@ -29,6 +29,10 @@ void withLargeStacks(size_t /*bytes*/, const std::function<void()>& start) {
   start();  // the size is the program's, and cannot be changed while it runs
 }
 
+bool keepFreedHeap() {
+  return false;
+}
+
 size_t pageSize() {
   SYSTEM_INFO system{};
   GetSystemInfo(&system);
