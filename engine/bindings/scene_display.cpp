@@ -130,6 +130,7 @@ void bindDisplay(py::module_& module) {
       .def_property_readonly("fillsEveryMonitor", &Display::fillsEveryMonitor)
       .def_readwrite("waitsToRejoin", &Display::waitsToRejoin)
       .def("rejoin", &Display::rejoin)
+      .def("focus", &Display::focus)
       .def("setOutputs", &setOutputs, "outputs"_a)
       .def("setTitle", &Display::setTitle, "title"_a)
       .def(

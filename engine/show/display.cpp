@@ -182,6 +182,12 @@ void Display::rejoin() {
   }
 }
 
+void Display::focus() {
+  for (Screen& shown : screens_) {
+    if (shown.monitor >= 0 && shown.window->visible()) shown.window->focus();
+  }
+}
+
 bool Display::fillsEveryMonitor() const {
   const auto filled = [](const Screen& shown) { return shown.monitor >= 0; };
   const auto plugged = [](const window::Monitor& monitor) { return !monitor.name.empty(); };

@@ -62,6 +62,8 @@ class Display {
   const std::set<int>& arrived() const { return arrived_; }
   /// Fills them, and brings every window to the top.
   void rejoin();
+  /// Takes the keys. A window manager may raise nothing over a fullscreen window that has them.
+  void focus();
   /// Whether it is fullscreen, and lacks a monitor that it wants.
   bool lacksMonitor() const { return !lacking_.empty(); }
   /// Whether it leaves no monitor free.

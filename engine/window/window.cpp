@@ -147,6 +147,10 @@ void Window::raise() {
   raiseWindow(handle_);
 }
 
+void Window::focus() {
+  if (!onWayland()) glfwFocusWindow(handle_);
+}
+
 void Window::hide() {
   if (glfwGetWindowMonitor(handle_) != nullptr) {
     const Size now = size();

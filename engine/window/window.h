@@ -38,6 +38,8 @@ class Window final : public Context {
   /// the monitor has moved or changed its size.
   void showFullscreen(int monitor);
   void raise();
+  /// Raises it, and asks for the keys.
+  void focus();
   void hide();
   void setTitle(const std::string& title);
   /// The window's context must be current.

@@ -157,6 +157,9 @@ def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monit
         except subprocess.CalledProcessError:  # one closed while it was being looked at
             return windows()
 
+    def canvas_covers_backdrop(x):
+        return [it for it, at in windows() if at == x] == ["canvas", "backdrop"]
+
     def shows(x, red):
         return abs(int(row(display)[x, 0]) - red) <= 3
 
@@ -172,9 +175,11 @@ def test_a_monitor_is_unplugged_and_comes_back_during_a_show(tmp_path, two_monit
         assert show.value("canvas.width") == 1280
         back = "--output DUMMY0 --mode 640x480 --pos 0x0 --output DUMMY1 --pos 640x0"
         two_monitors.run("xrandr", *back.split())
-        for x in (0, 640):
-            show.until(
-                lambda x=x: [it for it, at in windows() if at == x] == ["canvas", "backdrop"]
-            )
+        show.until(lambda: all(canvas_covers_backdrop(x) for x in (0, 640)))
         show.until(lambda: shows(320, 64) and shows(960, 192))
         assert show.terminal.count("an output is left out") == 1
+        # Openbox raises nothing over a fullscreen window that has the keys.
+        backdrop = two_monitors.run("xdotool", "search", "--onlyvisible", "--name", "^Backdrop$")
+        two_monitors.run("xdotool", "windowactivate", backdrop.split()[0])
+        show.frames(30)
+        show.until(lambda: all(canvas_covers_backdrop(x) for x in (0, 640)))

@@ -117,6 +117,8 @@ class WindowQuery(Request[WindowReply]):
     fade_from: str | None = None
     #: Fill the monitors that have been plugged in, and come to the top.
     rejoin: bool = False
+    #: Take the keys, which a backdrop has.
+    focus: bool = False
 
 
 class InputsQuery(Request[InputsReply]):

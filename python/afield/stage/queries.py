@@ -88,10 +88,12 @@ class Queries(Part):
 
     def answer(self, query: Query) -> Reply | None:
         match query:
-            case WindowQuery(mode, monitor, fade_from, rejoin):
+            case WindowQuery(mode, monitor, fade_from, rejoin, focus):
                 if rejoin:
                     _engine.display().rejoin()
                     self.wants_picture = True
+                if focus:
+                    _engine.display().focus()
                 if mode:
                     self._canvas._setMode(mode, monitor or 0)
                     self._fade = FadeIn(fade_from) if fade_from else self._fade

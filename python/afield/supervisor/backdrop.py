@@ -34,8 +34,10 @@ class Backdrops:
         self.paths: dict[MonitorKey, str] = {}
         #: The monitors by number, once a stage has said. A new process would number them afresh.
         self.names: list[str] = []
-        #: Called when one has followed its monitor, and so may lie on top, or has gone with it.
-        self.on_change: Callable[[], None] = lambda: None
+        #: Given True when one has followed its monitor, and False when it has gone with it.
+        self.on_change: Callable[[bool], None] = lambda moved: None
+        #: Called again and again while one has the keys, which may keep it over the canvas.
+        self.on_focus: Callable[[], None] = lambda: None
         self._processes: dict[MonitorKey, subprocess.Popen[bytes]] = {}
 
     async def cover(
@@ -78,10 +80,12 @@ class Backdrops:
         def hear(line: str) -> None:
             if not reading.done():
                 reading.set_result(line)
+            elif line == "focused":
+                self.on_focus()
             elif line and self._processes.get(monitor) is process:
                 if line == "unplugged":
                     self.keep(self._processes.keys() - {monitor})
-                self.on_change()
+                self.on_change(line == "moved")
 
         threading.Thread(target=_read, args=[process, loop, hear], daemon=True).start()
         try:

@@ -1,8 +1,10 @@
 """The backdrop's process: fills a monitor with the stage's latest still, until it is ended or the
-monitor is unplugged. It prints where stills are to go, and then a line when its monitor changes."""
+monitor is unplugged. It prints where stills are to go, and then a line when its monitor changes,
+and now and then while it has the keys."""
 
 import ctypes
 import sys
+import time
 from typing import Any
 
 from afield.platform import child_process, devices, this_process
@@ -14,6 +16,7 @@ import glfw  # noqa: E402
 
 _STILL = (1280, 720)
 _POLL_SECONDS = 0.2
+_ASKING_SECONDS = 0.3
 
 _TEXTURE_2D, _MIN_FILTER, _LINEAR, _RGBA, _BYTE = 0x0DE1, 0x2801, 0x2601, 0x1908, 0x1401
 _WRAP_S, _WRAP_T, _CLAMP_TO_EDGE, _COLOUR_BIT, _QUADS = 0x2802, 0x2803, 0x812F, 0x4000, 7
@@ -100,6 +103,7 @@ def main() -> None:
     _draw(window, still)
     this_process.share_focus()  # with the canvas, which is about to cover this window
     print(still.path, flush=True)
+    asked_at = time.monotonic()
     while not glfw.window_should_close(window) and not glfw.get_key(window, glfw.KEY_ESCAPE):
         glfw.wait_events_timeout(_POLL_SECONDS)
         if not (monitor := glfw.get_window_monitor(window)):
@@ -117,6 +121,9 @@ def main() -> None:
             print("moved", flush=True)
         if glfw.get_window_attrib(window, glfw.FOCUSED):
             this_process.share_focus()
+            if time.monotonic() > asked_at + _ASKING_SECONDS:
+                asked_at = time.monotonic()
+                print("focused", flush=True)
         if still.poll():
             _draw(window, still)
 

@@ -28,11 +28,13 @@ class Placement:
         self._detached = detached
         #: Where the canvas was before it went fullscreen, unless it began there.
         self._before: CanvasMode | None = None
+        self._taking_keys = False
         self._in_turn = asyncio.Lock()
         self._moves: set[asyncio.Task[Any]] = set()
         playing.on_settings = self._settings_changed
         playing.on_windows = self._hear
         backdrops.on_change = self._rejoin
+        backdrops.on_focus = self._take_keys
         self._announce()
 
     def move(self, query: WindowQuery) -> "asyncio.Task[Reply]":
@@ -92,6 +94,9 @@ class Placement:
         if self._stills != self._backdrops.paths:
             self._stills = dict(self._backdrops.paths)
             self._stage.post(StillQuery([*self._stills.items()]))
+        self._report()
+
+    def _report(self) -> None:
         self._playing.reports.publish(codec.part_of(self._stage.opening.canvas, WindowReport))
 
     def _hear(self, report: WindowNews) -> None:
@@ -118,11 +123,21 @@ class Placement:
             watched = self._detached and self._playing.reports.listeners
             self.move(WindowQuery(self._before if self._before and watched else "window"))
 
-    def _rejoin(self) -> None:
-        self._begin(self._cover_and_raise())
+    def _take_keys(self) -> None:
+        def taken(_: Reply) -> None:
+            self._taking_keys = False
+            self._report()  # for an editor, which may want them back
 
-    async def _cover_and_raise(self) -> None:
+        if not (self._moves or self._taking_keys):
+            self._taking_keys = True
+            self._stage.post(WindowQuery(focus=True), taken)
+
+    def _rejoin(self, moved: bool = False) -> None:
+        self._begin(self._cover_and_raise(moved))
+
+    async def _cover_and_raise(self, moved: bool) -> None:
         async with self._in_turn:
-            await self._backdrops.cover(self._filled(), again=True)
-            await self._ask(WindowQuery(rejoin=True))
+            opened = await self._backdrops.cover(self._filled(), again=True)
+            # A backdrop that opens or moves takes the keys, and raising alone may then not pass it.
+            await self._ask(WindowQuery(rejoin=True, focus=moved or bool(opened)))
             self._announce()
